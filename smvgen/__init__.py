@@ -1,0 +1,1 @@
+"""Tells you whether to trust a clustering, and why not."""

@@ -1,0 +1,49 @@
+"""Every error that smvgen raises on purpose. Each message names its cause."""
+
+
+class SmvgenError(Exception):
+    """The root of all smvgen errors."""
+
+
+class InputError(SmvgenError, ValueError):
+    """The data, history, estimator, option or file cannot be used. Exit status 2."""
+
+
+class LimitError(InputError):
+    """The input is past a limit in `smvgen.limits`."""
+
+
+class SpecError(InputError):
+    """A CTL formula or a proposition's name is wrong."""
+
+
+class OutputError(SmvgenError):
+    """A result could not be written. Exit status 2."""
+
+
+class EngineError(SmvgenError):
+    """The model checker gave no answer that can be trusted. Exit status 3."""
+
+
+class EngineUnavailableError(EngineError):
+    """The engine is not installed and cannot be set up."""
+
+
+class EngineCrashError(EngineError):
+    """The engine died, or printed something unknown."""
+
+
+class EngineTimeoutError(EngineError):
+    """The engine passed its time limit."""
+
+
+class ModelError(EngineError):
+    """The engine rejected the model, or the model is one on which every spec would be true."""
+
+
+class DeadlockError(ModelError):
+    """A reachable state has no successor."""
+
+
+class NoInitialStateError(ModelError):
+    """The set of initial states is empty."""

@@ -1,0 +1,6 @@
+"""Reading users' files and frames."""
+
+from smvgen.tables.memory import as_table
+from smvgen.tables.table import Source, Table
+
+__all__ = ["Source", "Table", "as_table"]

@@ -1,0 +1,7 @@
+"""A run's assignments: built from labels, held as changes, stored in one file."""
+
+from smvgen.traces.alignment import aligned_history
+from smvgen.traces.history import History, Step
+from smvgen.traces.trace import Origin, Trace
+
+__all__ = ["History", "Origin", "Step", "Trace", "aligned_history"]

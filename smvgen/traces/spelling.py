@@ -1,0 +1,63 @@
+"""Labels as people write them -> codes."""
+
+from typing import Any
+
+import numpy as np
+
+from smvgen.arrays import NOISE, PENDING, Codes
+from smvgen.errors import InputError
+from smvgen.traces.history import Name
+
+
+def encode(labels: Any, where: str = "The labels") -> tuple[Codes, list[Name]]:
+    """One assignment as codes from 0, and the name of each code, in sorted order."""
+    # A plain list of 1 and "a" would be coerced to text, and a NaN in it to "nan".
+    values = np.asarray(labels, None if hasattr(labels, "dtype") else object)
+    if values.ndim != 1 or len(values) == 0:
+        raise InputError(f"{where} must hold one label for each object, not shape {values.shape}.")
+    distinct, positions = _distinct(values, where)
+    spelled = [_name(value) for value in distinct]
+    if None in spelled:
+        missing = int(np.argmax(positions == spelled.index(None)))
+        raise InputError(f"{where}: object {missing} has no label. Use -1 for noise.")
+    names = sorted({n for n in spelled if n not in (None, NOISE, PENDING)}, key=name_order)
+    code_of: dict[Any, int] = {name: code for code, name in enumerate(names)}
+    code_of |= {NOISE: NOISE, PENDING: PENDING}
+    codes = np.array([code_of[name] for name in spelled], np.int32)[positions]
+    return codes, [name for name in names if name is not None]
+
+
+def name_order(name: Name | None) -> tuple[bool, Any]:
+    return isinstance(name, str), name
+
+
+def _distinct(values: Any, where: str) -> tuple[list[Any], Any]:
+    if values.dtype.kind == "i" and int(values.max()) - int(values.min()) < len(values):
+        # Counting is several times faster than sorting.
+        shifted = values.astype(np.intp) - int(values.min())
+        present = np.bincount(shifted) > 0
+        distinct = np.flatnonzero(present) + int(values.min())
+        return distinct.tolist(), (np.cumsum(present) - 1)[shifted]
+    if values.dtype != object:
+        distinct, positions = np.unique(values, return_inverse=True)
+        return distinct.tolist(), positions
+    seen: dict[Any, int] = {}
+    try:
+        positions = np.array([seen.setdefault(value, len(seen)) for value in values])
+    except TypeError:
+        raise InputError(f"{where} must be numbers or text, one for each object.") from None
+    return list(seen), positions
+
+
+def _name(value: Any) -> Name | None:
+    """3, 3.0 and "3" are one label. None stands for a missing one."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    text = str(value).strip()
+    if not text or (not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT")):
+        return None
+    whole = text.removesuffix(".0")
+    digits = whole.removeprefix("-")
+    # "007" and "7" may be different clusters, and a longer number would not fit an int64.
+    plain = digits.isascii() and digits.isdigit() and len(digits) < 19
+    return int(whole) if plain and (digits == "0" or digits[0] != "0") else text

@@ -1,0 +1,91 @@
+"""A recorded run: what every later stage works from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smvgen.arrays import Flags, Floats
+from smvgen.errors import InputError
+from smvgen.geometry.space import Space
+from smvgen.tables import Source, as_table
+from smvgen.traces.alignment import aligned_history
+from smvgen.traces.history import History
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What made the run, as far as it is known."""
+
+    algorithm: str = "imported history"
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """Plain JSON values."""
+    seed: int | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences for the report, such as how a default was chosen."""
+    final_only: str = ""
+    """Why the trace holds the final labels alone, as a sentence. Empty if it holds the run."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    history: History
+    space: Space
+    converged: bool
+    """The algorithm's own stopping test passed in the last iteration."""
+    growing: bool = False
+    """Each iteration finishes a piece of the work, as in DBSCAN and BIRCH."""
+    source: Source = field(default_factory=Source)
+    origin: Origin = field(default_factory=Origin)
+    memberships: Floats | None = None
+    """(objects, clusters), from a fuzzy algorithm."""
+    estimator: Any = None
+    """The fitted estimator. It is not stored with the trace."""
+
+    @classmethod
+    def from_labels(
+        cls, history: Iterable[Any], X: Any, *, converged: bool = True, metric: str = "euclidean"
+    ) -> "Trace":
+        """A run from anywhere.
+
+        `history` has shape (iterations, objects), with labels in any spelling; -1 is noise and -2
+        is pending. Clusters may be renamed between iterations. `X` has shape (objects, features).
+        """
+        table = as_table(X)
+        space = Space.of(table.features, metric)
+        if not isinstance(history, Iterable) or isinstance(history, str):
+            raise InputError("The history must have shape (iterations, objects).")
+        # Iterating over a frame would give its column names.
+        rows = np.asarray(history) if hasattr(history, "columns") else history
+        return cls(aligned_history(rows, len(space)), space, bool(converged), source=table.source)
+
+    def __len__(self) -> int:
+        return len(self.history)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Trace of {self.origin.algorithm}: {len(self)} iterations, {len(self.space)} objects>"
+        )
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        """(iterations, objects), built on each call. `final_labels` is much smaller."""
+        return np.array([self.history.named(codes) for codes in self.history.assignments()])
+
+    @property
+    def final_labels(self) -> NDArray[Any]:
+        return self.history.named(self.history.final)
+
+    @property
+    def conv(self) -> Flags:
+        flags = np.full(len(self), self.growing)
+        flags[-1] = self.converged
+        return flags
+
+    @property
+    def deal(self) -> Flags:
+        flags: Flags = np.array(self.history.pending_counts()) == 0
+        flags[:-1] &= not self.growing
+        return flags

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import Rows
@@ -45,3 +46,14 @@ class Table:
     """The known class of each object, if a column was named for it."""
     labels: NDArray[Any] | None = None
     """The final cluster of each object, if a column was named for it."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(np.shape(self.features))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        dense = self.features.toarray() if hasattr(self.features, "toarray") else self.features
+        return np.array(dense, dtype) if copy else np.asarray(dense, dtype)

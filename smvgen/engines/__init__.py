@@ -1,0 +1,1 @@
+"""Model checkers behind one protocol. They know models and CTL, and nothing of clustering."""

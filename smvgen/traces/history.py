@@ -1,5 +1,6 @@
 """The assignments of a run, held as what changed in each iteration."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,6 +84,14 @@ class History:
     def counted(self) -> Flags:
         """Objects that end as noise stay out of the indices and the moves of every iteration."""
         return np.asarray(self.final != NOISE)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of every step."""
+        digest = hashlib.sha256()
+        for step in self.steps:
+            digest.update(np.concatenate([[len(step.rows)], step.rows, step.codes], dtype="<i4"))
+        return digest.hexdigest()
 
     def moves(self) -> Iterator[Moves]:
         """The counted objects that changed cluster in each iteration."""

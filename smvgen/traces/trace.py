@@ -1,11 +1,13 @@
 """A recorded run: what every later stage works from."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from smvgen.arrays import Flags, Floats
 from smvgen.errors import InputError
@@ -79,6 +81,11 @@ class Trace:
         return self.history.named(self.history.final)
 
     @property
+    def data_digest(self) -> str:
+        """The SHA-256 of the features, as the indices see them."""
+        return self.space.shared("digest", lambda: _digest(self.space.points))
+
+    @property
     def conv(self) -> Flags:
         flags = np.full(len(self), self.growing)
         flags[-1] = self.converged
@@ -89,3 +96,12 @@ class Trace:
         flags: Flags = np.array(self.history.pending_counts()) == 0
         flags[:-1] &= not self.growing
         return flags
+
+
+def _digest(points: Any) -> str:
+    digest = hashlib.sha256(repr(tuple(map(int, points.shape))).encode())
+    if sparse.issparse(points):
+        digest.update(np.concatenate([points.indptr, points.indices], dtype="<i8"))
+        points = points.data
+    digest.update(np.ascontiguousarray(points, "<f8"))
+    return digest.hexdigest()

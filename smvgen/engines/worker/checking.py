@@ -1,0 +1,96 @@
+"""Loads one model and decides its specs with PyNuSMV's BDD API."""
+
+from typing import Any, Dict, List, Optional, Tuple
+
+from pynusmv import glob, mc, prop
+from pynusmv_lower_interface.nusmv.prop import prop as low_prop
+
+from .counting import count_states
+from .decoding import Decoder, as_changes
+
+KINDS = {"CTL": "CTL", "LTL": "LTL", "PSL": "PSL", "Invariant": "invariant", "Compute": "COMPUTE"}
+Verdict = Tuple[Optional[bool], Any]
+
+
+class Refusal(Exception):
+    """The model is one on which specs would be true for want of paths."""
+
+
+def answer(path: str, watch: Optional[List[str]], count: bool) -> Dict[str, Any]:
+    glob.load_from_file(path)
+    glob.compute_model()
+    database = glob.prop_database()
+    fsm = database.master.bddFsm
+    initial = fsm.init & fsm.state_constraints
+    if initial.is_false():
+        raise Refusal("no initial state")
+    if (fsm.reachable_states & fsm.deadlock_states).isnot_false():
+        raise Refusal("deadlock")
+    if (initial & fsm.fair_states).is_false():
+        raise Refusal("no fair path")
+    decoder = Decoder(fsm, watch)
+    kinds = {prop.propTypes[name]: kind for name, kind in KINDS.items()}
+    specs = []
+    for spec in database:
+        kind = kinds[spec.type]
+        holds, counterexample = DECIDERS[kind](fsm, spec, decoder)
+        named = low_prop.Prop_get_name(spec._ptr) is not None
+        specs.append([spec.name if named else "", str(spec.expr), kind, holds, counterexample])
+    # In hexadecimal, because Python limits the digits of a decimal integer.
+    reachable = hex(count_states(fsm, fsm.reachable_states)) if count else None
+    return {"specs": specs, "reachable_states": reachable}
+
+
+def _ctl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    satisfying = mc.eval_ctl_spec(fsm, spec.exprcore)
+    failing = fsm.init & fsm.state_constraints & fsm.fair_states & ~satisfying
+    if failing.is_false():
+        return True, None
+    return False, decoder.path(mc.explain(fsm, fsm.pick_one_state(failing), spec.exprcore))
+
+
+def _invariant(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    if spec.need_rewriting:  # it speaks of inputs or of next(), which are no set of states
+        return _by_nusmv(fsm, spec, decoder)
+    failing = fsm.reachable_states & ~mc.eval_ctl_spec(fsm, spec.exprcore)
+    if failing.is_false():
+        return True, None
+    # Invariants ignore fairness, so mc.explain, which does not, could miss the way there.
+    layers = [fsm.init & fsm.state_constraints]
+    seen = layers[0]
+    while (layers[-1] & failing).is_false():
+        layers.append(fsm.post(layers[-1]) & ~seen)
+        seen = seen | layers[-1]
+    states = [fsm.pick_one_state(layers.pop() & failing)]
+    while layers:
+        states.append(fsm.pick_one_state(layers.pop() & fsm.pre(states[-1])))
+    return False, as_changes([decoder.values(state) for state in reversed(states)], None)
+
+
+def _ltl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    holds, path = mc.check_explain_ltl_spec(spec.expr)
+    if holds:
+        return True, None
+    states = list(path[::2])
+    loop = states.index(states[-1]) if states[-1] in states[:-1] else None
+    inputs = [{}, *path[1::2]]
+    return False, as_changes([{**a, **b} for a, b in zip(inputs, states)], loop)
+
+
+def _by_nusmv(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    """The verdict alone, for the specs that the BDD API has no call for."""
+    low_prop.Prop_verify(spec._ptr)
+    return {low_prop.Prop_True: True, low_prop.Prop_False: False}.get(spec.status), None
+
+
+def _undecided(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    return None, None
+
+
+DECIDERS = {
+    "CTL": _ctl,
+    "invariant": _invariant,
+    "LTL": _ltl,
+    "PSL": _by_nusmv,
+    "COMPUTE": _undecided,
+}

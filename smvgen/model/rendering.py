@@ -1,0 +1,85 @@
+"""Models and program graphs -> SMV text, through the Jinja templates."""
+
+import math
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from smvgen import limits
+from smvgen.errors import InputError
+from smvgen.model.model import Model
+
+Folder = str | os.PathLike[str]
+_TERMS_IN_A_GROUP = 4
+
+
+def render_model(model: Model, templates: Folder | None = None) -> str:
+    name = {"compact": "run.smv.j2", "paper": "product.smv.j2"}[model.encoding]
+    rs = [name for name in model.propositions if name.startswith("rs[")]
+    return _render(name, templates, model=model, rs=rs, growing=model.growing)
+
+
+def render_graph(k: int, growing: bool = False, templates: Folder | None = None) -> str:
+    if k < 1:
+        raise InputError(f"A program graph needs at least one cluster, not {k}.")
+    limits.require_within(k, limits.GRAPH_CLUSTERS, "clusters in a program graph")
+    return _render("graph.smv.j2", templates, rs=[f"rs[{i}]" for i in range(k)], growing=growing)
+
+
+def _render(name: str, templates: Folder | None, **context: Any) -> str:
+    if templates is None:
+        return _own_environment().get_template(name).render(context)
+    own = _own_environment().loader
+    assert own is not None
+    theirs = jinja2.FileSystemLoader(templates, encoding="utf-8-sig")
+    if not Path(templates).is_dir() or not set(theirs.list_templates()) & {*own.list_templates()}:
+        raise InputError(f"{templates} is not a folder with a template such as {name} in it.")
+    # The prefix lets a user's template extend the one that it replaces.
+    loader = jinja2.ChoiceLoader([theirs, own, jinja2.PrefixLoader({"smvgen": own})])
+    try:
+        return _environment(loader).get_template(name).render(context)
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"Template {error.name}, line {error.lineno}: {error.message}") from error
+    except Exception as error:  # a template is a program, and may fail in any way
+        raise InputError(f"The templates in {templates} failed: {error!r}") from error
+
+
+@cache
+def _own_environment() -> jinja2.Environment:
+    return _environment(jinja2.PackageLoader("smvgen.templates", "."))
+
+
+def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.do"],
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"balanced": _balanced, "comment": _comment, "figure": _figure}
+    return environment
+
+
+def _balanced(items: Iterable[str], operator: str, empty: str) -> str:
+    """Join in nested groups, because a flat chain of thousands overflows NuSMV's stack."""
+    terms, separator = list(items), f" {operator} "
+    while len(terms) > _TERMS_IN_A_GROUP:
+        starts = range(0, len(terms), _TERMS_IN_A_GROUP)
+        terms = [f"({separator.join(terms[i : i + _TERMS_IN_A_GROUP])})" for i in starts]
+        separator = f"\n      {operator} "
+    return separator.join(terms) or empty
+
+
+def _comment(text: object) -> str:
+    """Users' text as one line of ASCII, which cannot leave its comment."""
+    return str(text)[:200].encode("unicode_escape").decode()
+
+
+def _figure(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.6g}"

@@ -1,0 +1,1 @@
+"""The Jinja templates that hold all SMV text. Installed as `smvgen.templates`."""

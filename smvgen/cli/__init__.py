@@ -1,0 +1,59 @@
+"""The command line. Results go to standard output; progress and errors to standard error."""
+
+import contextlib
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from smvgen.cli.outcome import Outcome, Status
+from smvgen.cli.parser import build_parser
+from smvgen.errors import EngineError, OutputError, SmvgenError, SpecError
+from smvgen.progress import show_progress
+from smvgen.reports.terminal import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # Being terminated then cleans up as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments = build_parser().parse_args(argv)
+        with show_progress():
+            module, _, function = arguments.handler.partition(":")
+            outcome: Outcome = getattr(import_module(f"smvgen.cli.{module}"), function)(arguments)
+            wants_json = getattr(arguments, "json", False)
+            text = json.dumps(outcome.data(), allow_nan=False) if wants_json else outcome.text()
+        _print(text)
+    except SmvgenError as error:
+        # Only a spec's error has several lines: it points at the mistake.
+        lines = str(error).split("\n") if isinstance(error, SpecError) else [str(error)]
+        _complain("\n".join(map(printable, lines)))
+        return Status.ENGINE_FAILURE if isinstance(error, EngineError) else Status.BAD_INPUT
+    except MemoryError:
+        _complain("Out of memory: use fewer objects or features, or a larger machine.")
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        _complain("Interrupted.")
+        return Status.INTERRUPTED
+    return outcome.status
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        print(text.removesuffix("\n"), flush=True)
+    except OSError as error:
+        # Otherwise Python fails again when it flushes at exit.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise OutputError(f"Cannot write the result: {error.strerror}.") from error
+
+
+def _complain(message: str) -> None:
+    print(f"smvgen: {message}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""A checker's answers -> verdicts, iterations and objects."""

@@ -55,7 +55,9 @@ class Child:
             timer.cancel()
         if expired.is_set():
             self.end()
-            raise EngineTimeoutError(f"The engine gave no answer in {seconds:g} s: raise --timeout.")
+            raise EngineTimeoutError(
+                f"The engine gave no answer in {seconds:g} s: raise --timeout."
+            )
 
     def end(self) -> None:
         self._kill()

@@ -62,7 +62,9 @@ class Executable:
     def _specs(self, printed: str) -> tuple[SpecAnswer, ...]:
         """Only the closing list of properties has their names, and it leaves none out."""
         try:
-            paths = {str(trace): spec.counterexample for trace, spec in output.read_verdicts(printed)}
+            paths = {
+                str(trace): spec.counterexample for trace, spec in output.read_verdicts(printed)
+            }
         except InputError as error:
             raise EngineCrashError(f"{self.location} printed a broken trace. {error}") from error
         listing = printed.rpartition("PROPERTY LIST")[2]
@@ -84,6 +86,7 @@ class Executable:
 def _commands(question: Question) -> list[str]:
     return [
         "set on_failure_script_quits",
+        "unset use_coi_size_sorting",  # sorting the specs is cubic in the variables
         "go",
         "compute_reachable",
         "check_fsm",

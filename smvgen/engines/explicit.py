@@ -30,7 +30,9 @@ class Explicit:
         for spec in model.specs:
             formula = adequate(spec.formula)
             holds = 0 in labelling.states(formula)
-            path = None if holds else _decoded(model, labelling.evidence(formula, 0), question.watch)
+            path = (
+                None if holds else _decoded(model, labelling.evidence(formula, 0), question.watch)
+            )
             answers.append(SpecAnswer(spec.name, str(spec.formula), "CTL", holds, path))
         return Answer(EngineInfo("explicit", __version__), tuple(answers))
 
@@ -152,9 +154,12 @@ class Labelling:
 
 
 def _decoded(model: Model, path: list[int], watch: frozenset[str] | None) -> Counterexample:
-    watched = {name: p for name, p in model.propositions.items() if watch is None or name in watch}
+    columns = {"step": list(map(str, path))} | {
+        name: ["TRUE" if holds else "FALSE" for holds in proposition.holds_in(path)]
+        for name, proposition in model.propositions.items()
+        if watch is None or name in watch
+    }
     states = tuple(
-        {"step": str(state)} | {name: str(p.holds(state)).upper() for name, p in watched.items()}
-        for state in path
+        dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
     )
     return Counterexample(states, path.index(path[-1]) if path[-1] in path[:-1] else None)

@@ -21,4 +21,5 @@ REFUSALS: dict[str, Callable[[], ModelError]] = {
 def rejection(printed: str) -> ModelError:
     """NuSMV's complaint, on one line and without the name of our temporary file."""
     complaint = re.sub(r"file (/dev/fd/\d+|model\.smv): ", "", printed)
+    complaint = re.sub(r"aborting 'source commands'| \x08", "", complaint)
     return ModelError(f"The engine rejected the model: {' '.join(complaint.split())[:400]}")

@@ -67,7 +67,9 @@ def read_verdicts(printed: str) -> list[tuple[int | None, SpecAnswer]]:
                 values = None  # an interactive session shows a trace again
                 continue
             if int(found[3]) > len(current.states) + 1:
-                raise InputError(f"State {found[2]}.{len(current.states) + 1} is not in the output.")
+                raise InputError(
+                    f"State {found[2]}.{len(current.states) + 1} is not in the output."
+                )
             current.trace, values = int(found[2]), inputs
             if found[1] == "State":
                 current.states.append(values)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from smvgen.errors import InputError
 from smvgen.model.model import Model
 
 DEFAULT_TIMEOUT = 600.0
@@ -18,6 +19,10 @@ class Question:
     """The names to decode in counterexamples. None is all of them, which can be slow."""
     count_states: bool = False
     timeout: float = DEFAULT_TIMEOUT
+
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:
+            raise InputError(f"The time limit must be above 0 seconds, not {self.timeout}.")
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,9 @@ class Answer:
 
 
 class Engine(Protocol):
+    location: str
+    """Where it is, for `smvgen engine status`."""
+
     def ask(self, question: Question) -> Answer:
         """Decide every spec, or raise an EngineError."""
         ...

@@ -28,7 +28,7 @@ class PyNuSMV:
     def __init__(self, may_install: bool = True) -> None:
         """Has a worker ready, or raises EngineUnavailableError."""
         worker = _take_worker(may_install)
-        self.info, self.location = worker.info, worker.python
+        self.location = worker.python
         _idle.append(worker)
 
     def ask(self, question: Question) -> Answer:
@@ -124,7 +124,9 @@ def _private_worker(may_install: bool) -> Worker:
     environment = {"LD_LIBRARY_PATH": str(prefix / "lib"), "LC_ALL": "C.UTF-8"}
 
     def start() -> Worker:
-        return Worker(str(prefix / "bin/python3.6"), "-I", installation.PYNUSMV_VERSION, environment)
+        return Worker(
+            str(prefix / "bin/python3.6"), "-I", installation.PYNUSMV_VERSION, environment
+        )
 
     if found := installation.identity():
         with suppress(EngineError):

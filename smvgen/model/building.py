@@ -63,7 +63,7 @@ def build_model(
         specs=all_specs(checks, len(runs), [parse(text, labelled) for text in specs]),
         growing=not all(trace.deal.all() for trace in traces),
         encoding=encoding,
-        fingerprint=_fingerprint(traces, labelled, encoding),
+        fingerprint=fingerprint(traces, labelled, encoding),
     )
 
 
@@ -103,7 +103,9 @@ def _changes(history: History) -> tuple[dict[str, tuple[list[int], str]], tuple[
     changed, moved = [], []
     for iteration, moves in enumerate(history.moves()):
         codes = np.concatenate([moves.before, moves.after])
-        touched = set(codes.tolist()) if len(codes) < 200 else np.bincount(codes + 2).nonzero()[0] - 2
+        touched = (
+            set(codes.tolist()) if len(codes) < 200 else np.bincount(codes + 2).nonzero()[0] - 2
+        )
         clusters = [code for code in touched if code >= 0]
         for code in clusters:
             by_cluster[code].append(iteration)
@@ -112,7 +114,9 @@ def _changes(history: History) -> tuple[dict[str, tuple[list[int], str]], tuple[
         moved.append(len(moves.rows))
     changes = {
         name: (iterations, f"cluster {label} gained or lost an object")
-        for name, label, iterations in zip(rs_names(history), history.names, by_cluster, strict=True)
+        for name, label, iterations in zip(
+            rs_names(history), history.names, by_cluster, strict=True
+        )
     }
     return {"changed": (changed, "some cluster gained or lost an object"), **changes}, tuple(moved)
 
@@ -135,7 +139,7 @@ def _title(trace: Trace) -> str:
     return f"{trace.origin.algorithm} on {trace.source.name or f'{len(trace.space)} objects'}"
 
 
-def _fingerprint(traces: Sequence[Trace], labelled: Mapping[str, Proposition], encoding: str) -> str:
+def fingerprint(traces: Sequence[Trace], labelled: Mapping[str, Proposition], encoding: str) -> str:
     ranges = [(name, proposition.ranges) for name, proposition in labelled.items()]
     digests = [trace.history.digest for trace in traces]
     content = repr((traces[0].data_digest, digests, ranges, encoding))

@@ -6,7 +6,7 @@ state, which loops. With several runs, state 0 branches into all of them.
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -41,9 +41,9 @@ class Proposition:
     ranges: Ranges
     meaning: str = ""
 
-    def holds(self, state: int) -> bool:
-        position = bisect_right(self.ranges, state, key=lambda bounds: bounds[0])
-        return position > 0 and state <= self.ranges[position - 1][1]
+    def holds_in(self, states: Iterable[int]) -> list[bool]:
+        edges = [edge for low, high in self.ranges for edge in (low, high + 1)]
+        return [bisect_right(edges, state) % 2 == 1 for state in states]
 
 
 @dataclass(frozen=True)

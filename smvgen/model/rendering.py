@@ -1,5 +1,6 @@
 """Models and program graphs -> SMV text, through the Jinja templates."""
 
+import hashlib
 import math
 import os
 from collections.abc import Iterable
@@ -20,14 +21,25 @@ _TERMS_IN_A_GROUP = 4
 def render_model(model: Model, templates: Folder | None = None) -> str:
     name = {"compact": "run.smv.j2", "paper": "product.smv.j2"}[model.encoding]
     rs = [name for name in model.propositions if name.startswith("rs[")]
-    return _render(name, templates, model=model, rs=rs, growing=model.growing)
+    return _signed(_render(name, templates, model=model, rs=rs, growing=model.growing))
 
 
 def render_graph(k: int, growing: bool = False, templates: Folder | None = None) -> str:
     if k < 1:
         raise InputError(f"A program graph needs at least one cluster, not {k}.")
     limits.require_within(k, limits.GRAPH_CLUSTERS, "clusters in a program graph")
-    return _render("graph.smv.j2", templates, rs=[f"rs[{i}]" for i in range(k)], growing=growing)
+    rs = [f"rs[{i}]" for i in range(k)]
+    return _signed(_render("graph.smv.j2", templates, rs=rs, growing=growing))
+
+
+def is_unedited(smv: str) -> bool:
+    """Whether smvgen wrote this very text, so that overwriting it loses nobody's work."""
+    return smv == _signed(smv[: -len(_signed(""))])
+
+
+def _signed(smv: str) -> str:
+    checksum = hashlib.sha256(smv.encode()).hexdigest()[:16]
+    return smv + _own_environment().get_template("signature.smv.j2").render(checksum=checksum)
 
 
 def _render(name: str, templates: Folder | None, **context: Any) -> str:

@@ -15,7 +15,9 @@ _DEFINITION_3 = f"{_ENDS_AT_BEST} & {_IMPROVES}"
 
 def all_specs(checks: Sequence[str], n_runs: int, users: Sequence[Formula]) -> tuple[Spec, ...]:
     # With restarts, the verdicts are about the first run, and the users' specs about the tree.
-    some, every = ("EX (restart[0] & ({}))", "AX (restart[0] -> ({}))") if n_runs > 1 else ("{}",) * 2
+    some, every = (
+        ("EX (restart[0] & ({}))", "AX (restart[0] -> ({}))") if n_runs > 1 else ("{}",) * 2
+    )
     specs = [
         _spec(
             "obeys_graph",
@@ -39,7 +41,9 @@ def all_specs(checks: Sequence[str], n_runs: int, users: Sequence[Formula]) -> t
     ]
     if "process" in checks:
         # Last, because NuSMV's show_traces saves the last trace unless told otherwise.
-        meaning = "A false EF or EU has a counterexample of one state; this one shows the whole run."
+        meaning = (
+            "A false EF or EU has a counterexample of one state; this one shows the whole run."
+        )
         formula = every.format(f"({_DEFINITION_3}) | AG !done")
         specs.append(_spec(WHOLE_RUN, formula, Role.DIAGNOSTIC, meaning))
     return tuple(specs)

@@ -1,8 +1,11 @@
 """A recorded run: what every later stage works from."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,7 @@ from scipy import sparse
 
 from smvgen.arrays import Flags, Floats
 from smvgen.errors import InputError
+from smvgen.files import write_file
 from smvgen.geometry.space import Space
 from smvgen.tables import Source, as_table
 from smvgen.traces.alignment import aligned_history
@@ -45,6 +49,8 @@ class Trace:
     """(objects, clusters), from a fuzzy algorithm."""
     estimator: Any = None
     """The fitted estimator. It is not stored with the trace."""
+    sample_weight: Floats | None = None
+    """The weights that it was fitted with. The indices ignore them."""
 
     @classmethod
     def from_labels(
@@ -62,6 +68,19 @@ class Trace:
         # Iterating over a frame would give its column names.
         rows = np.asarray(history) if hasattr(history, "columns") else history
         return cls(aligned_history(rows, len(space)), space, bool(converged), source=table.source)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Trace":
+        """Read what `save` wrote, or the trace.npz of a stored run (its first restart)."""
+        from smvgen.traces.storage import read_traces
+
+        return read_traces(Path(path))[0]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one .npz file. It replaces an earlier trace, but no other file."""
+        from smvgen.traces.storage import is_trace, write_traces
+
+        write_file(Path(path), partial(write_traces, [self]), is_trace)
 
     def __len__(self) -> int:
         return len(self.history)

@@ -27,5 +27,7 @@ def count_states(fsm: Any, states: Any) -> int:
             continue
         count = sum(counts[int(branch)] for branch in branches) // 2
         # CUDD gives the branches of a complemented node without the complement.
-        counts[int(stack.pop())] = everything - count if dd.bdd_iscomplement(manager, bdd) else count
+        counts[int(stack.pop())] = (
+            everything - count if dd.bdd_iscomplement(manager, bdd) else count
+        )
     return counts[int(proper._ptr)]

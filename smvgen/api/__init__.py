@@ -1,0 +1,1 @@
+"""The thin facade over all stages. `smvgen` itself exports the public names."""

@@ -1,0 +1,130 @@
+"""`verify` and `check`: the main job."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from smvgen import limits, progress
+from smvgen.api.modelling import ModelOptions, Settings, as_traces, render
+from smvgen.api.report import Report
+from smvgen.diagnosis.findings import Diagnosis
+from smvgen.diagnosis.matching import match
+from smvgen.diagnosis.replay import ReplayError, watched_names
+from smvgen.diagnosis.verdicts import diagnose
+from smvgen.engines.choice import EngineChoice, choose_engine
+from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer, Question
+from smvgen.errors import EngineCrashError, InputError, ModelError
+from smvgen.indices import external_indices, internal_indices
+from smvgen.model.model import Model, Role
+from smvgen.structure import Evidence
+from smvgen.tables import Table
+from smvgen.traces import Trace
+
+
+def verify(
+    estimator: Any,
+    X: Any,
+    *,
+    sample_weight: Any = None,
+    restarts: int = 1,
+    truth: Any = None,
+    engine: EngineChoice = "auto",
+    timeout: float = DEFAULT_TIMEOUT,
+    **options: Unpack[ModelOptions],
+) -> Report:
+    """Record the estimator's run on X, then `check` it.
+
+    With `restarts`, further runs with the following seeds go into the same model.
+    """
+    Settings(**options)
+    engine = choose_engine(engine)
+    traces = record_restarts(estimator, X, restarts, sample_weight)
+    if truth is None and isinstance(X, Table):
+        truth = X.truth
+    return check(traces, truth=truth, engine=engine, timeout=timeout, **options)
+
+
+def check(
+    trace: Trace | Sequence[Trace],
+    *,
+    truth: Any = None,
+    engine: EngineChoice = "auto",
+    timeout: float = DEFAULT_TIMEOUT,
+    **options: Unpack[ModelOptions],
+) -> Report:
+    """Model-check a run, or several restarts on the same data, and explain the answers.
+
+    checks: "process" (Definition 3), "structure", or both, which is the default.
+    specs: CTL formulas of your own. propositions: Booleans or `Index`es for them to use.
+    tolerance: how much worse, relatively, an index may get and still count as equal.
+    encoding: "compact", or "paper" for Definition 2 literally. templates: a folder of your own.
+    truth: the known class of each object, for Purity, Entropy, Rand and Jaccard.
+    engine: "auto", "pynusmv", "nusmv", "nuxmv", "explicit", or an executable's path.
+    timeout: the seconds that the engine may take.
+    """
+    settings, traces = Settings(**options), as_traces(trace)
+    final = traces[0].history.final
+    external = {} if truth is None else external_indices(truth, final)
+    checker = choose_engine(engine)
+    rendered = render(traces, settings)
+    model, customised = rendered.model, settings.templates is not None
+    progress.tell("Model checking")
+    plain = None if customised or model.encoding == "paper" else model
+    answer = checker.ask(Question(rendered.smv, plain, watched_names(model), timeout=timeout))
+    progress.tell("Explaining the answers")
+    found = _trusted_diagnosis(model, traces, answer, rendered.evidence, customised)
+    indices = {
+        "dunn": model.runs[0].dunn[-1],
+        **internal_indices(traces[0].space, final),
+        **external,
+    }
+    return Report(
+        **vars(rendered),
+        **vars(found),
+        engine=answer.engine,
+        indices=indices,
+        tolerance=settings.tolerance,
+    )
+
+
+def record_restarts(estimator: Any, X: Any, count: int, sample_weight: Any = None) -> list[Trace]:
+    """The user's own run, then the same with each following seed."""
+    from smvgen.recorders import record, reseeded  # scikit-learn is slow to import
+
+    if count < 1:
+        raise InputError(f"The number of restarts must be at least 1, not {count}.")
+    limits.require_within(count, limits.RESTARTS, "restarts")
+    if count > 1:
+        reseeded(estimator, 0)  # refuses at once an algorithm that has no seed
+    first = record(estimator, X, sample_weight=sample_weight)
+    traces = [first]
+    for offset in range(1, count):
+        seed = ((first.origin.seed or 0) + offset) % 2**32
+        progress.tell(f"Recording restart {offset + 1} of {count}")
+        trace = record(reseeded(estimator, seed), X, sample_weight=sample_weight)
+        traces.append(as_traces([first, trace])[1])
+    return traces
+
+
+def _trusted_diagnosis(
+    model: Model,
+    traces: Sequence[Trace],
+    answer: Answer,
+    evidence: Evidence | None,
+    customised: bool,
+) -> Diagnosis:
+    """An answer that leaves a spec out, or contradicts the run, is an error and no verdict."""
+    fault = ModelError if customised else EngineCrashError
+    matched = match(model, answer.specs)
+    for spec in model.specs:
+        given = matched.by_name.get(spec.name)
+        if given is None or given.holds is None:
+            raise fault(f"The engine gave no answer to {spec.name}: {spec.formula}")
+        if spec.role is Role.GRAPH and not given.holds:
+            raise ModelError(f"The run is no path of its program graph: {spec.formula} is false.")
+    try:
+        found = diagnose(model, traces, matched, evidence.findings if evidence else ())
+    except ReplayError as error:
+        raise fault(str(error)) from error
+    if found.edited and not customised:
+        raise fault(f"The engine's values of {', '.join(found.edited)} contradict the run.")
+    return found

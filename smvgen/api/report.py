@@ -1,0 +1,83 @@
+"""The Result that users get, with every way of showing and storing it."""
+
+import json
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from smvgen import progress
+from smvgen.api.stored import REPORT_JSON, run_contents
+from smvgen.diagnosis.findings import Diagnosis, Verdict
+from smvgen.errors import InputError
+from smvgen.files import write_folder
+from smvgen.reports.document import report_dict
+from smvgen.reports.objects import object_columns, write_objects
+from smvgen.reports.result import Result
+from smvgen.reports.text import report_text
+
+FAIL_ON = ("structure", "process", "any", "never")
+
+
+class Report(Result):
+    def passed(self, fail_on: str | None = None) -> bool:
+        """Whether every spec of your own holds and the named verdict is valid.
+
+        `fail_on` is structure, process, any or never: by default structure, if it was checked.
+        """
+        return passed(self, fail_on)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return report_dict(self)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each object: id, source row, cluster and suspicion."""
+        import pandas as pd
+
+        return pd.DataFrame(object_columns(self))
+
+    def to_html(self) -> str:
+        """One self-contained page."""
+        from smvgen.reports.html import report_html
+
+        return report_html(self)
+
+    def plot(self) -> Any:
+        """A Matplotlib figure of the index curves and the objects. Needs the `plot` extra."""
+        from smvgen.reports.plots import plot_report
+
+        return plot_report(self)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write what `--out` writes."""
+        progress.tell("Writing the reports")
+        contents = run_contents(self.traces, self.model, self.smv) | {
+            REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
+            "report.html": self.to_html(),
+            "objects.csv": partial(write_objects, self),
+        }
+        write_folder(Path(folder), contents)
+
+    def __repr__(self) -> str:
+        return report_text(self)
+
+    def _repr_html_(self) -> str:
+        from smvgen.reports.html import framed
+
+        return framed(self.to_html())
+
+
+def passed(found: Result | Diagnosis, fail_on: str | None) -> bool:
+    verdicts = {"structure": found.structure, "process": found.process}
+    checked = [name for name, verdict in verdicts.items() if verdict]
+    if fail_on is not None and fail_on not in FAIL_ON:
+        raise InputError(f"Cannot fail on {fail_on!r}: use one of {', '.join(FAIL_ON)}.")
+    gates = {None: checked[:1], "any": checked, "never": []}.get(fail_on, [str(fail_on)])
+    if not set(gates) <= set(checked):
+        raise InputError(f"Cannot fail on the {fail_on} verdict, because it was not checked.")
+    return all(spec.holds for spec in found.specs) and all(
+        verdict.verdict is Verdict.VALID
+        for name, verdict in verdicts.items()
+        if verdict and name in gates
+    )

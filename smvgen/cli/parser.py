@@ -1,0 +1,72 @@
+"""The commands. A handler is named as module:function, and imported only when it runs."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from smvgen.cli import options
+from smvgen.errors import InputError
+from smvgen.version import __version__
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="smvgen",
+        description="Tells you whether to trust a clustering, and why not.",
+        epilog="Exit status: 0 passed, 1 failed, 2 bad input, 3 engine failure.",
+    )
+    parser.add_argument("--version", action="version", version=f"smvgen {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=handler)
+        return added
+
+    verify = command("verify", "runs:verify", "cluster a table, check the run and explain it")
+    options.add(verify, options.run, options.table, options.model, options.engine, options.json)
+    verify.add_argument("--out", type=Path, metavar="DIR", help="store the run and its reports")
+    options.fail_on(verify)
+
+    compare = command("compare", "comparing:compare", "rank algorithms and cluster counts")
+    options.add(compare, options.sweep, options.table, options.engine, options.json)
+
+    precluster = command("precluster", "precluster:run", "is there structure; how many clusters?")
+    options.add(precluster, options.table, options.seed, options.json)
+    precluster.add_argument("--rule", help="the default rule, or one of Mosorov's two")
+
+    render = command("render", "runs:render", "write a run's SMV model, with no engine")
+    options.add(render, options.run, options.table, options.model)
+    render.add_argument("--out", type=Path, metavar="DIR", help="store the run (or FILE.smv alone)")
+
+    check = command("check", "models:check", "check any SMV file")
+    check.add_argument("model", type=Path, metavar="MODEL.smv")
+    check.add_argument(
+        "--run", type=Path, metavar="DIR", help="map answers back to this stored run"
+    )
+    options.add(check, options.engine, options.json, options.fail_on)
+
+    explain = command("explain", "models:explain", "map a manual NuSMV run back to the data")
+    explain.add_argument("folder", type=Path, metavar="DIR", help="the stored run")
+    explain.add_argument("output", type=Path, metavar="OUTPUT", help="NuSMV's output or XML trace")
+    options.add(explain, options.json, options.fail_on)
+
+    recheck = command("recheck", "models:recheck", "does a stored run reproduce?")
+    recheck.add_argument("folder", type=Path, metavar="DIR", help="the stored run")
+    options.add(recheck, options.engine, options.json)
+
+    graph = command("graph", "graph:run", "render and check the program graph")
+    graph.add_argument("-k", type=int, required=True, help="the number of clusters")
+    graph.add_argument("--kind", choices=["reassigning", "growing"], default="reassigning")
+    graph.add_argument("--out", type=Path, metavar="FILE", help="also write the model")
+    options.add(graph, options.templates, options.engine, options.json)
+
+    engine = command("engine", "engine:run", "show the model checkers, or set up PyNuSMV")
+    engine.add_argument("action", choices=["status", "install"])
+    options.json(engine)
+    return parser

@@ -1,0 +1,122 @@
+"""The JSON report: plain values only. null is undefined, and "inf" is infinity."""
+
+import hashlib
+import math
+import platform
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Structure
+from smvgen.indices import THRESHOLDS
+from smvgen.model.model import Model
+from smvgen.reports import wording
+from smvgen.reports.fuzzy import fuzzy_dict
+from smvgen.reports.result import Result
+from smvgen.version import __version__
+
+FORMAT = 1
+
+
+def report_dict(result: Result) -> dict[str, Any]:
+    trace, source = result.trace, result.trace.source
+    return {
+        "format": FORMAT,
+        "summary": wording.summary(result),
+        "engine": asdict(result.engine),
+        **diagnosis_dict(result, result.model),
+        "suspects": [suspect._asdict() for suspect in result.suspects()],
+        "fuzzy": fuzzy_dict(trace),
+        "indices": {name: number(value) for name, value in result.indices.items()},
+        "thresholds_passed": {
+            name: threshold.passes(result.indices[name])
+            for name, threshold in THRESHOLDS.items()
+            if name in result.indices
+        },
+        "run": {
+            "algorithm": trace.origin.algorithm,
+            "parameters": dict(trace.origin.parameters),
+            "seed": trace.origin.seed,
+            "converged": bool(trace.converged),
+            "clusters": result.n_clusters,
+            "sizes": result.cluster_sizes(),
+            "noise_share": result.noise_share,
+            "notes": list(trace.origin.notes),
+        },
+        "data": {
+            "name": source.name,
+            "objects": len(trace.space),
+            "features": list(source.columns),
+            "metric": trace.space.metric,
+            "scaling": source.scaling,
+            "left_out": [{"column": name, "reason": why} for name, why in source.left_out],
+            "dropped_rows": [row for row, _ in source.dropped],
+            "notes": list(source.notes),
+            "sha256": trace.data_digest,
+        },
+        "model": {
+            "encoding": result.model.encoding,
+            "tolerance": result.tolerance,
+            "fingerprint": result.model.fingerprint,
+            "sha256": hashlib.sha256(result.smv.encode()).hexdigest(),
+        },
+        "versions": dict(versions()),
+    }
+
+
+def diagnosis_dict(found: Diagnosis | Result, model: Model) -> dict[str, Any]:
+    run = model.runs[0]
+    restarts = {check: asdict(tally) for check, tally in found.restarts.items()}
+    return {
+        "iterations": [
+            {"iteration": iteration, "dunn": number(dunn), "diam": number(diam), "moved": moved}
+            for iteration, (dunn, diam, moved) in enumerate(
+                zip(run.dunn, run.diam, run.moved, strict=True), 1
+            )
+        ],
+        "process": found.process and _process(found.process),
+        "structure": found.structure and _structure(found.structure),
+        "restarts": {"seeds": [run.seed for run in model.runs], **restarts} if restarts else None,
+        "specs": [asdict(spec) for spec in found.specs],
+        "edited": list(found.edited),
+    }
+
+
+def number(value: float) -> float | str | None:
+    return None if math.isnan(value) else "inf" if math.isinf(value) else float(value)
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "scikit-learn")}
+    return {"smvgen": __version__, "python": platform.python_version(), **libraries}
+
+
+def _process(process: Process) -> dict[str, Any]:
+    return {
+        "verdict": process.verdict.value,
+        "reason": process.reason,
+        "vacuous": process.vacuous,
+        "specs": _specs(process.specs),
+        "violations": list(process.violations),
+        "cause": list(process.cause),
+        "objects": list(process.objects),
+    }
+
+
+def _structure(structure: Structure) -> dict[str, Any]:
+    findings = [
+        vars(finding) | {"clusters": list(finding.clusters), "evidence": dict(finding.evidence)}
+        for finding in structure.findings
+    ]
+    return {
+        "verdict": structure.verdict.value,
+        "specs": _specs(structure.specs),
+        "findings": findings,
+    }
+
+
+def _specs(specs: Sequence[SpecResult]) -> list[dict[str, Any]]:
+    return [{"name": spec.name, "formula": spec.formula, "holds": spec.holds} for spec in specs]

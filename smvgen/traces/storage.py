@@ -1,0 +1,150 @@
+"""Traces as one .npz file with no pickle. docs/formats.md describes the format."""
+
+import dataclasses
+import json
+import zipfile
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from scipy import sparse
+
+from smvgen import limits
+from smvgen.arrays import PENDING
+from smvgen.errors import InputError, LimitError
+from smvgen.geometry.space import Space
+from smvgen.tables import Source
+from smvgen.traces.history import History, Step
+from smvgen.traces.trace import Origin, Trace
+
+FORMAT = 1
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
+    """Runs on the same data share one copy of it. The same traces give the same bytes."""
+    space, source = traces[0].space, traces[0].source
+    about = {
+        "format": FORMAT,
+        "metric": space.metric,
+        "shape": list(map(int, space.points.shape)),
+        "source": vars(source) | {"ids": source.ids and list(source.ids), "rows": None},
+        "runs": [_about(trace) for trace in traces],
+    }
+    arrays = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8), "rows": source.rows}
+    if sparse.issparse(space.points):
+        arrays |= {f"points_{part}": getattr(space.points, part) for part in _SPARSE_PARTS}
+    else:
+        arrays["points"] = space.points
+    for number, trace in enumerate(traces):
+        steps = trace.history.steps
+        arrays |= {
+            f"run{number}_sizes": np.array([len(step.rows) for step in steps], np.int32),
+            f"run{number}_rows": np.concatenate([step.rows for step in steps], dtype=np.int32),
+            f"run{number}_codes": np.concatenate([step.codes for step in steps]),
+            f"run{number}_memberships": trace.memberships,
+            f"run{number}_weights": trace.sample_weight,
+        }
+    stored = {name: array for name, array in arrays.items() if array is not None}
+    _require_within_limit(sum(array.nbytes for array in stored.values()))
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, array in stored.items():
+            # A bare ZipInfo has a fixed date. Deflating would cost more than the check does.
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read_traces(path: Path) -> list[Trace]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _require_within_limit(sum(member.file_size for member in archive.infolist()))
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+            }
+        return _traces(json.loads(arrays["about"].tobytes()), arrays)
+    except LimitError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except Exception as error:  # zipfile, NumPy and json each have many ways to refuse bytes
+        raise InputError(f"{path} is not a trace that smvgen can read: {error}") from error
+
+
+def is_trace(path: Path) -> bool:
+    try:
+        return bool(read_traces(path))
+    except InputError:
+        return False
+
+
+def _require_within_limit(size: int) -> None:
+    limits.require_within(size, limits.STORED_TRACE_BYTES, "bytes in a stored trace")
+
+
+def _about(trace: Trace) -> dict[str, Any]:
+    return {
+        "names": trace.history.names,
+        "converged": bool(trace.converged),
+        "growing": bool(trace.growing),
+        "origin": dataclasses.asdict(trace.origin),
+    }
+
+
+def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
+    if about["format"] != FORMAT:
+        raise ValueError(f"its format is {about['format']!r}, and this smvgen reads {FORMAT}.")
+    if "points" in arrays:
+        points = arrays["points"]
+    else:
+        parts = tuple(arrays[f"points_{part}"] for part in _SPARSE_PARTS)
+        points = sparse.csr_array(parts, tuple(about["shape"]))
+        points.check_format()
+    space = Space.of(points, about["metric"])
+    source = Source(**_frozen(about["source"]) | {"rows": arrays.get("rows")})
+    traces = [
+        Trace(
+            _history(len(space), tuple(run["names"]), arrays, f"run{number}"),
+            space,
+            run["converged"],
+            run["growing"],
+            source,
+            Origin(**_frozen(run["origin"])),
+            memberships=arrays.get(f"run{number}_memberships"),
+            sample_weight=arrays.get(f"run{number}_weights"),
+        )
+        for number, run in enumerate(about["runs"])
+    ]
+    per_object = [source.ids, source.rows, *(trace.memberships for trace in traces)]
+    if not traces or any(len(item) != len(space) for item in per_object if item is not None):
+        raise ValueError("its parts do not fit together.")
+    return traces
+
+
+def _history(n_objects: int, names: tuple[Any, ...], arrays: dict[str, Any], run: str) -> History:
+    sizes, rows, codes = (arrays[f"{run}_{part}"] for part in ("sizes", "rows", "codes"))
+    limits.require_within(len(sizes), limits.ITERATIONS, "iterations")
+    if not (
+        all(array.dtype.kind == "i" and array.ndim == 1 for array in (sizes, rows, codes))
+        and all(isinstance(name, int | str) for name in names)
+        and sizes.min() >= 0
+        and sizes.sum() == len(rows) == len(codes)
+        and ((rows >= 0) & (rows < n_objects) & (codes >= PENDING) & (codes < len(names))).all()
+    ):
+        raise ValueError("its changes are out of range.")
+    rows, codes = rows.astype(np.intp), codes.astype(np.int32)
+    steps = tuple(Step(rows[a:b], codes[a:b]) for a, b in pairwise([0, *np.cumsum(sizes)]))
+    if any((np.diff(step.rows) <= 0).any() for step in steps):
+        raise ValueError("its changes are out of order.")
+    return History(n_objects, steps, names)
+
+
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    """JSON gave lists back for the tuples."""
+
+    def as_tuple(value: Any) -> Any:
+        return tuple(map(as_tuple, value)) if isinstance(value, list) else value
+
+    return {name: as_tuple(value) for name, value in fields.items()}

@@ -1,13 +1,17 @@
 """Dunn's index and the largest cluster diameter, exactly, for each iteration of a run."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from smvgen.arrays import Floats
+from smvgen.geometry.coordinates import Coordinates
+from smvgen.geometry.distances import Distances, as_distances, distances_in
 from smvgen.geometry.space import Space
+from smvgen.indices.diameter import diameters
+from smvgen.indices.separation import separations
+from smvgen.indices.tracks import Tracks
 from smvgen.traces import History, Trace
 
 
@@ -19,25 +23,49 @@ class Curves(NamedTuple):
 
 
 def curves(space: Space, history: History) -> Curves:
-    rows = np.flatnonzero(history.counted)
-    X = space.points.toarray() if sparse.issparse(space.points) else space.points
-    metric = space.metric.replace("manhattan", "cityblock")
-    gap, diam = np.full(len(history), np.inf), np.zeros(len(history))
-    for block in np.array_split(rows, len(rows) // 256 + 1) if len(rows) else []:
-        d = X[np.ix_(block, rows)] if metric == "precomputed" else cdist(X[block], X[rows], metric)
-        for t, codes in enumerate(history.assignments()):
-            same = np.maximum(codes[block], -1)[:, None] == np.maximum(codes[rows], -1)
-            gap[t] = min(gap[t], d[~same].min(initial=np.inf))
-            diam[t] = max(diam[t], d[same].max())
-    with np.errstate(divide="ignore", invalid="ignore"):
-        dunn = np.where(gap == np.inf, np.nan, np.where(gap == 0, 0, gap / diam))
-    return Curves(dunn, diam if len(rows) else diam * np.nan)
+    """Objects that end as noise are left out. Pending objects and earlier noise form one group."""
+    if not history.counted.any():
+        return Curves(np.full(len(history), np.nan), np.full(len(history), np.nan))
+    distances = distances_in(space)
+    tracks = Tracks.of(history)
+    if distances.coordinates:
+        tracks = _without_copies(tracks, distances, distances.coordinates)
+    gap = as_distances(separations(distances, tracks), space.metric)
+    diam = as_distances(diameters(distances, tracks), space.metric)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        dunn = gap / diam
+    dunn[gap == 0] = 0
+    dunn[gap == np.inf] = np.nan
+    return Curves(dunn, diam)
 
 
 def index_curves(X: Any, history: Any, *, metric: str = "euclidean") -> Curves:
+    """Dunn's index and the largest diameter after each iteration.
+
+    `X` has shape (objects, features), or is a distance matrix if `metric` is "precomputed".
+    `history` has shape (iterations, objects), in any labels; -1 is noise and -2 is pending.
+    """
     trace = Trace.from_labels(history, X, metric=metric)
     return curves(trace.space, trace.history)
 
 
 def dunn_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float:
+    """The smallest distance between clusters over the largest within one; higher is better.
+
+    Objects labelled -1 are noise and left out. With fewer than two clusters the result is nan.
+    """
     return float(index_curves(X, [labels], metric=metric).dunn[0])
+
+
+def _without_copies(tracks: Tracks, distances: Distances, space: Coordinates) -> Tracks:
+    """Of equal objects on one track, one is enough. Missing a copy only costs time."""
+    rows = tracks.rows
+    prints = np.einsum("ij,j->i", space.points, np.cos(np.arange(space.dimensions)))[rows]
+    ordered = np.sort(prints)
+    if np.count_nonzero(ordered[1:] == ordered[:-1]) * 100 < len(rows):
+        return tracks
+    order = np.lexsort((prints, tracks.track_of[rows]))
+    rows, prints = rows[order], prints[order]
+    alike = np.flatnonzero((np.diff(prints) == 0) & (np.diff(tracks.track_of[rows]) == 0))
+    copies = alike[distances.pairs(rows[alike], rows[alike + 1]) == 0] + 1
+    return replace(tracks, rows=np.delete(rows, copies))

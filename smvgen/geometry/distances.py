@@ -1,0 +1,155 @@
+"""Exact distances between chosen pairs, and fast estimates for whole tiles of pairs.
+
+Both come as scores, which rise with the distance: its square wherever dot products can give it.
+"""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from smvgen.arrays import Floats, Rows
+from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
+from smvgen.geometry.space import Space, unit_rows
+
+# Above this share of non-zeros, dense products are faster and the memory is comparable.
+DENSE_SHARE = 0.05
+SINGLE_PRECISION_SQUARES = (1e-20, 1e30)
+# Smaller tiles take longer to prepare for a matrix product than to compute directly.
+DIRECT_TILE_VALUES = 50_000
+
+
+class Tile(NamedTuple):
+    scores: Any
+    """(rows, columns), which the caller may overwrite."""
+    error: float
+    """No score is further than this from the true one, but for the rounding of a direct sum."""
+
+
+class Distances(Protocol):
+    @property
+    def coordinates(self) -> Coordinates | None:
+        """Set if geometry can rule pairs out."""
+
+    def pairs(self, a: Rows, b: Rows) -> Floats:
+        """The score of each (a[i], b[i]), from direct differences."""
+
+    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile: ...
+
+
+def distances_in(space: Space) -> Distances:
+    if space.metric == "precomputed":
+        return MatrixDistances(space.points)
+    points = unit_rows(space.points) if space.metric == "cosine" else space.points
+    power = 1 if space.metric == "manhattan" else 2
+    if not sparse.issparse(points):
+        return DenseDistances(Coordinates(points, power))
+    if points.nnz >= DENSE_SHARE * points.shape[0] * points.shape[1]:
+        return DenseDistances(Coordinates(points.toarray(), power))
+    return SparseDistances(points, power)
+
+
+def as_distances(scores: Floats, metric: str) -> Floats:
+    if metric == "euclidean":
+        return np.sqrt(scores)
+    return scores / 2 if metric == "cosine" else scores
+
+
+class DenseDistances:
+    def __init__(self, coordinates: Coordinates) -> None:
+        self.coordinates = coordinates
+
+    def pairs(self, a: Rows, b: Rows) -> Floats:
+        space = self.coordinates
+        scores = np.empty(len(a))
+        for part in chunks(len(a), CHUNK_VALUES // space.dimensions):
+            scores[part] = space.scores(space.at(a[part]) - space.at(b[part]))
+        return scores
+
+    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
+        left, right = self.coordinates.at(a), self.coordinates.at(b)
+        if self.coordinates.power == 1:
+            return Tile(cdist(left, right, "cityblock"), 0.0)
+        if len(a) * right.size < DIRECT_TILE_VALUES:
+            return Tile(cdist(left, right, "sqeuclidean"), 0.0)
+        # The error grows with the squared lengths, so the origin moves into the tile.
+        origin = (left[len(a) // 2] + right[len(b) // 2]) / 2
+        left -= origin
+        right -= origin
+        left_squares, right_squares = self.coordinates.scores(left), self.coordinates.scores(right)
+        scale = float(left_squares.max() + right_squares.max())
+        low, high = SINGLE_PRECISION_SQUARES
+        dtype = np.float32 if not precise and low < scale < high else np.float64
+        right *= -2
+        product = (
+            _widened(left, left_squares, 1, dtype) @ _widened(right, 1, right_squares, dtype).T
+        )
+        return Tile(product, _product_error(left.shape[1], scale, dtype))
+
+
+class SparseDistances:
+    coordinates = None
+
+    def __init__(self, points: Any, power: int) -> None:
+        # Products cost time for every column, used or not.
+        used, columns = np.unique(points.indices, return_inverse=True)
+        shape = (points.shape[0], max(len(used), 1))
+        self.points = sparse.csr_array((points.data, columns, points.indptr), shape)
+        self.power = power
+        self.lengths = self._scores(self.points)
+        self.widest = max(int(np.diff(points.indptr).max()), 1)
+
+    def pairs(self, a: Rows, b: Rows) -> Floats:
+        scores = np.empty(len(a))
+        for part in chunks(len(a), 16 * CHUNK_VALUES // self.widest):
+            scores[part] = self._scores(self.points[a[part]] - self.points[b[part]])
+        return scores
+
+    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
+        left, right = self.points[a], self.points[b]
+        if self.power == 1:
+            from sklearn.metrics.pairwise import manhattan_distances
+
+            for side in (left, right):  # scikit-learn takes only 32-bit indices
+                side.indices, side.indptr = side.indices.astype("i4"), side.indptr.astype("i4")
+            return Tile(manhattan_distances(left, right), 0.0)
+        scores = (left @ (-2 * right).T).toarray()
+        scores += self.lengths[a, None]
+        scores += self.lengths[b]
+        scale = float(self.lengths[a].max() + self.lengths[b].max())
+        return Tile(scores, _product_error(self.widest, scale, np.float64))
+
+    def _scores(self, differences: Any) -> Floats:
+        return np.asarray(abs(differences).power(self.power).sum(axis=1))
+
+
+class MatrixDistances:
+    coordinates = None
+
+    def __init__(self, matrix: Any) -> None:
+        self.matrix = matrix
+
+    def pairs(self, a: Rows, b: Rows) -> Floats:
+        return np.where(a == b, 0, self.matrix[a, b]).astype(np.float64)
+
+    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
+        return Tile(self.matrix[a[:, None], b], 0.0)
+
+
+def chunks(count: int, most: int) -> list[slice]:
+    """Slices of nearly equal length that cover `count` items."""
+    parts = -(-count // max(most, 1))
+    return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
+
+
+def _widened(points: Floats, first: Any, second: Any, dtype: Any) -> Any:
+    """Two more columns let one product add the squared lengths too."""
+    wide = np.empty((len(points), points.shape[1] + 2), dtype)
+    wide[:, :-2], wide[:, -2], wide[:, -1] = points, first, second
+    return wide
+
+
+def _product_error(terms: int, scale: float, dtype: Any) -> float:
+    """The worst rounding of |a|^2 + |b|^2 - 2ab in any order, where |a|^2 + |b|^2 <= scale."""
+    return 1.5 * (terms + 4) * float(np.finfo(dtype).eps) * scale

@@ -1,0 +1,87 @@
+"""What can be told about an estimator without running it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import get_tags
+
+from smvgen.errors import InputError
+
+LISTED_VALUES = 1_000
+
+
+def is_pipeline(estimator: Any) -> bool:
+    return not isinstance(estimator, type) and hasattr(estimator, "named_steps")
+
+
+def last_step(estimator: Any) -> Any:
+    while is_pipeline(estimator) and estimator.steps:
+        estimator = estimator.steps[-1][1]
+    return estimator
+
+
+def is_fitted(estimator: Any) -> bool:
+    state = getattr(estimator, "__dict__", {})
+    return any(
+        name.endswith("_") and not name.startswith("_") and value is not None
+        for name, value in state.items()
+    )
+
+
+def parameters_of(estimator: Any, *, deep: bool = False) -> dict[str, Any]:
+    return dict(estimator.get_params(deep=deep)) if hasattr(estimator, "get_params") else {}
+
+
+def require_clusterer(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        name = estimator.__name__
+        raise InputError(f"{name} is a class. Pass an instance of it, such as {name}().")
+    kind = get_tags(estimator).estimator_type if isinstance(estimator, BaseEstimator) else None
+    can_fit = hasattr(estimator, "fit") or hasattr(estimator, "fit_predict")
+    if not can_fit or kind in ("classifier", "regressor", "outlier_detector"):
+        what = repr(estimator[:40]) if isinstance(estimator, str) else type(estimator).__name__
+        raise InputError(f"{what} is not a clusterer. Pass an estimator such as KMeans(3).")
+
+
+def metric_of(estimator: Any) -> str:
+    """The distance that the estimator clusters by. `Space` decides whether it is supported."""
+    name = type(estimator).__name__
+    if str(getattr(estimator, "affinity", "")).startswith("precomputed"):
+        raise InputError(
+            f"{name} with a precomputed affinity gives no distances to check. "
+            "Pass its labels and the features to Trace.from_labels."
+        )
+    metric = getattr(estimator, "metric", None) or "euclidean"
+    options = dict(getattr(estimator, "metric_params", None) or {})
+    if metric in ("minkowski", "p"):
+        power = options.pop("p", getattr(estimator, "p", None)) or 2
+        metric = {1: "manhattan", 2: "euclidean"}.get(power, f"minkowski with p={power}")
+    if callable(metric) or any(value is not None for value in options.values()):
+        raise InputError(
+            f"{name} has a metric of its own making, which the indices cannot use. "
+            "Pass the distance matrix with metric='precomputed'."
+        )
+    return str(metric)
+
+
+def as_json(value: Any) -> Any:
+    """A parameter as plain values, the same in every process: no addresses, no NaN."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    if isinstance(value, BaseEstimator):
+        return {type(value).__name__: as_json(parameters_of(value))}
+    if hasattr(value, "shape"):
+        listed = hasattr(value, "__array__") and math.prod(value.shape) <= LISTED_VALUES
+        return as_json(np.asarray(value).tolist()) if listed else f"array of shape {value.shape}"
+    return getattr(value, "__name__", type(value).__name__)

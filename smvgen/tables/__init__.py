@@ -1,7 +1,6 @@
 """Reading users' files and frames."""
 
-from smvgen.tables.memory import as_table
-from smvgen.tables.reading import read_history, read_table
+from smvgen.tables.reading import MISSING, SCALES, as_table, read_history, read_table
 from smvgen.tables.table import Source, Table
 
-__all__ = ["Source", "Table", "as_table", "read_history", "read_table"]
+__all__ = ["MISSING", "SCALES", "Source", "Table", "as_table", "read_history", "read_table"]

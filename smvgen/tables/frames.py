@@ -1,0 +1,109 @@
+"""Data whose columns have types already: pandas and Polars frames, Parquet, and NumPy arrays."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from smvgen import limits
+from smvgen.errors import InputError
+from smvgen.tables.sheet import Cells, Sheet, tidy
+
+
+def read_frame(frame: Any) -> Sheet:
+    limits.require_within(len(frame), limits.OBJECTS, "rows")
+    if not hasattr(frame, "iloc"):
+        table = pa.table(frame)
+        return _sheet(table.columns, table.column_names)
+    names = [" ".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in frame.columns]
+    columns = [_from_pandas(series) for _, series in frame.items()]
+    index = frame.index
+    if index.name is None and np.array_equal(index, np.arange(len(frame))):
+        return _sheet(columns, names)
+    if index.nlevels > 1:
+        index = index.map(lambda key: " ".join(map(str, key)))
+    elif index.dtype.kind in "mM":
+        index = index.astype(str)
+    name = "index" if index.name is None or str(index.name) in names else str(index.name)
+    return _sheet([*columns, _from_pandas(index)], [*names, name], index=len(columns))
+
+
+def _from_pandas(series: Any) -> Cells:
+    if series.dtype.kind == "c":
+        raise InputError(f"Column {series.name!r} holds complex numbers, which have no order.")
+    try:
+        return pa.array(series, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):
+        # Mixed objects, such as numbers with a stray word, or a sparse column.
+        gaps = np.asarray(series.isna())
+        return pa.array([str(value) for value in series], pa.string(), mask=gaps)
+
+
+def _sheet(columns: list[Cells], names: list[str], index: int | None = None) -> Sheet:
+    nominal = frozenset(at for at, x in enumerate(columns) if pa.types.is_dictionary(x.type))
+    return Sheet([_plain(cells) for cells in columns], names, nominal=nominal, index=index)
+
+
+def _plain(cells: Cells) -> Cells:
+    if pa.types.is_dictionary(cells.type) or pa.types.is_string_view(cells.type):
+        kind = getattr(cells.type, "value_type", cells.type)
+        if pa.types.is_string_view(kind):
+            kind = pa.large_string()
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(pa.dictionary(cells.type.index_type, kind))
+        cells = cells.cast(kind)
+    return tidy(cells)
+
+
+def read_parquet(data: bytes) -> Sheet:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        limits.require_within(file.metadata.num_rows, limits.OBJECTS, "rows")
+        table = file.read(use_threads=False)
+        table.validate(full=True)
+        stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError("The Parquet file is damaged: write or copy it again.") from error
+    names, columns, index = table.column_names, table.columns, None
+    # pandas stores its index as a column, or as a range if it is one.
+    if stored and isinstance(span := stored[0], dict):
+        counted = range(span["start"], span["stop"], span["step"])
+        if len(counted) == len(table) and (span["name"] or counted != range(len(table))):
+            names, columns = [*names, span["name"] or "index"], [*columns, pa.array(counted)]
+            index = len(names) - 1
+    elif stored and stored[0] in names:
+        index = names.index(stored[0])
+    return _sheet(columns, names, index)
+
+
+def read_npy(data: bytes) -> Sheet:
+    try:
+        array = np.load(io.BytesIO(data), allow_pickle=False)
+    except Exception as error:  # NumPy lets the errors of Python's own parser through.
+        raise InputError(
+            "The .npy file is damaged, or holds pickled objects, which are never loaded. "
+            "Save an array of numbers."
+        ) from error
+    return read_array(array)
+
+
+def read_array(array: Any) -> Sheet:
+    names = array.dtype.names
+    if array.ndim not in ((1,) if names else (1, 2)):
+        raise InputError(f"The array has shape {array.shape}: give it a row for each object.")
+    limits.require_within(len(array), limits.OBJECTS, "rows")
+    if not len(array):
+        raise InputError("There are no rows of data.")
+    parts = [array[name] for name in names] if names else array.reshape(len(array), -1).T
+    columns = []
+    for part in parts:
+        if part.dtype.kind not in "biufUSO" or part.ndim > 1:
+            raise InputError(f"The array holds {part.dtype}: give it real numbers.")
+        native = part.dtype.newbyteorder("=") if part.dtype.kind in "biuf" else str
+        columns.append(tidy(pa.array(part.astype(native, copy=False))))
+    return Sheet(columns, names, array=not names)

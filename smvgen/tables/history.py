@@ -1,0 +1,155 @@
+"""A run made elsewhere: a row for each object, a column for each iteration."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from smvgen import limits
+from smvgen.arrays import Rows
+from smvgen.errors import InputError
+from smvgen.tables.building import describe_columns
+from smvgen.tables.column import Column, Kind
+from smvgen.tables.labels import read_labels
+from smvgen.tables.numbers import value_of
+from smvgen.tables.sheet import Cells, Sheet, Texts, as_text, folded, shown, tidy, to_numpy
+from smvgen.tables.table import Table
+
+
+def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
+    """`sheet` was read as if its first row were a header."""
+    dropped = [row for row, _ in table.source.dropped]
+    size = len(table) + len(dropped)
+    sheet = _of_size(sheet, size, len(dropped))
+    limits.require_within(len(sheet.columns) - 2, limits.ITERATIONS, "iterations")
+    columns = describe_columns(sheet, ".")
+    ids = _table_ids(table)
+    naming = [x for at, x in enumerate(columns) if _names_rows(at, columns, sheet, table, ids)]
+    iterations = [x for x in columns if x not in naming and (x.heading or x.kind is not Kind.EMPTY)]
+    if not iterations:
+        raise InputError("The history has no column of labels: it needs one for each iteration.")
+    order = None if ids is None else _order_by_id(naming, ids, sheet)
+    if order is None:
+        order = np.arange(size)
+        if dropped and table.source.rows is not None:
+            order = np.searchsorted(np.sort(np.r_[table.source.rows, dropped]), table.source.rows)
+    history = []
+    for column in iterations:
+        labels = read_labels(column.cells.take(order))
+        if labels.gaps.any():
+            at = int(order[labels.gaps].min())
+            cell = as_text(column.cells)[at].as_py()
+            raise InputError(
+                f"Row {sheet.row_of(at)}, column {shown(column.name)}: "
+                f"{shown(cell) if cell else 'an empty cell'} is no label. "
+                "Write -1 for noise, or -2 for an object that is not handled yet."
+            )
+        history.append(labels.values())
+    if any(labels.dtype == object for labels in history):
+        history = [labels.astype(str).astype(object) for labels in history]
+    return np.stack(history)
+
+
+def _of_size(sheet: Sheet, size: int, dropped: int) -> Sheet:
+    """The row count says whether the first row is a header, unless the row itself says not."""
+    first = sheet.header if sheet.handmade else None
+    rows = len(sheet)
+    if first is not None:
+        named, labelled = _first_row(sheet, first)
+        if rows == size - 1 and not named:
+            cells = [tidy(pa.array([cell], pa.string())) for cell in first]
+            columns = [
+                pa.chunked_array([top, *pa.chunked_array(as_text(rest)).chunks])
+                for top, rest in zip(cells, sheet.columns, strict=True)
+            ]
+            numbers = np.r_[sheet.row_of(0) - 1, sheet.rows]
+            return replace(sheet, columns=columns, header=None, rows=numbers)
+        rows += labelled
+    if rows == size:
+        return sheet
+    if len(sheet.columns) in (size, size + 1):
+        raise InputError(
+            f"The history looks transposed: it has {len(sheet.columns):,} columns for {size:,} "
+            "objects. It needs a row for each object and a column for each iteration."
+        )
+    also = f", counting the {dropped:,} that --missing drop dropped" if dropped else ""
+    raise InputError(
+        f"The history has {rows:,} rows of labels, but the data has {size:,} rows{also}. "
+        "It needs a row for each, and a column for each iteration."
+    )
+
+
+def _first_row(sheet: Sheet, first: Any) -> tuple[bool, bool]:
+    """Whether the first row is surely a header, and whether it is surely labels."""
+    recurs = [
+        bool(pc.any(pc.equal(as_text(cells), cell)).as_py())
+        for cell, cells in zip(first[:50], sheet.columns, strict=False)
+    ]
+    filled = [cell for cell in first if cell]
+    varied = len(set(filled)) == len(filled)
+    words = all(value_of(cell) is None for cell in filled)
+    counts = len(filled) > 2 and filled in (
+        [str(at + start) for at in range(len(filled))] for start in (0, 1)
+    )
+    corner = not first[0] and sheet.columns[0].null_count == 0
+    named = corner or (varied and not all(recurs) and (counts or (words and not any(recurs))))
+    return named, not named and (not varied or (all(recurs) and words))
+
+
+def _table_ids(table: Table) -> Cells | None:
+    ids = table.source.ids
+    if ids is None:
+        return None
+    return ids.cells if isinstance(ids, Texts) else pa.array(list(ids), pa.string())
+
+
+def _names_rows(at: int, columns: list[Column], sheet: Sheet, table: Table, ids: Cells) -> bool:
+    column = columns[at]
+    if column.corner or at == sheet.index:
+        return True
+    if column.kind is Kind.ID and column.heading and (column.distinct or column.words == "id"):
+        return True
+    if len(columns) == 1 or not column.distinct:
+        return False
+    if folded(column.name) in (folded(name) for name, why in table.source.left_out if why == "id"):
+        return True
+    # A run that merges may start with every object alone, but does not then leap to a few clusters.
+    if at + 1 < len(columns) and not columns[at + 1].distinct:
+        leaps = 2 * len(pc.unique(columns[at + 1].cells)) < len(sheet)
+        return leaps or (column.numbers is None and _covers(column, ids))
+    return _covers(column, ids) and not column.counts_rows
+
+
+def _covers(column: Column, ids: Cells | None) -> bool:
+    return ids is not None and not pc.index_in(ids, _like(column, ids)).null_count
+
+
+def _like(column: Column, ids: Cells) -> Cells:
+    return as_text(column.cells).cast(ids.type)
+
+
+def _order_by_id(naming: list[Column], ids: Cells, sheet: Sheet) -> Rows | None:
+    """Each object's row in the history, or None if the history has no ids of its own."""
+    # R and pandas number rows by themselves, whatever ids the data has.
+    own = [x for x in naming if not (x.counts_rows and (x.corner or not x.heading))]
+    for column in own:
+        if _covers(column, ids):
+            if column.distinct and len(pc.unique(ids)) == len(ids):
+                return to_numpy(pc.index_in(ids, _like(column, ids))).astype(np.intp)
+            if len(ids) == len(sheet) and _like(column, ids).to_pylist() != ids.to_pylist():
+                raise InputError(
+                    f"Column {shown(column.name)} repeats ids and is not in the data's order, "
+                    "so its rows cannot be matched. Make the ids distinct."
+                )
+            return None
+    for column in own:
+        if not column.counts_rows and not (column.corner and column.numbers):
+            absent = ids.filter(pc.index_in(ids, _like(column, ids)).is_null())[0].as_py()
+            raise InputError(
+                f"Column {shown(column.name)} has no id {shown(absent)}. Give the history the "
+                "data's ids, choose those with --id, or remove the column to match rows in order."
+            )
+    return None

@@ -1,0 +1,56 @@
+"""Columns that name a class, a cluster or a category."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from smvgen.arrays import Flags, Rows
+from smvgen.tables.numbers import GAP, GAP_WORD
+from smvgen.tables.sheet import Cells, as_text, is_text, matches, to_numpy
+
+# 3, 3.0 and 3.000e+00 are one label, but 003 is another.
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0*|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?")
+
+
+class Labels(NamedTuple):
+    names: list[int | str]
+    codes: Rows
+    """Each row's place in `names`, or -1 where it has no label."""
+
+    @property
+    def gaps(self) -> Flags:
+        return self.codes < 0
+
+    def values(self, keep: Any = slice(None)) -> NDArray[Any]:
+        """Integers if every label is one, and otherwise text."""
+        if all(isinstance(name, int) for name in self.names):
+            return np.array(self.names, np.int64)[self.codes[keep]]
+        return np.array([str(name) for name in self.names], object)[self.codes[keep]]
+
+
+def read_labels(cells: Cells) -> Labels:
+    if not (is_text(cells) or pa.types.is_integer(cells.type) or cells.type == pa.float64()):
+        cells = as_text(cells)
+    distinct = pc.unique(cells)
+    places = to_numpy(pc.index_in(cells, distinct))
+    spelled = as_text(distinct)
+    gap = matches(spelled, GAP.replace("|-+|", "|")) | to_numpy(spelled.is_null())
+    # Beside EU and ASIA, NA is a name. Beside 1 and 2, or cluster1 and cluster2, it is a gap.
+    doubtful = matches(spelled, GAP_WORD)
+    if (gap | doubtful | matches(spelled, ".*[0-9].*")).all():
+        gap = gap | doubtful
+    texts = spelled.to_pylist()
+    found = [None if absent else _name(text) for text, absent in zip(texts, gap, strict=True)]
+    names = sorted({x for x in found if x is not None}, key=lambda x: (isinstance(x, str), x))
+    code_of: dict[Any, int] = {name: code for code, name in enumerate(names)}
+    return Labels(names, np.array([code_of.get(name, -1) for name in found], np.intp)[places])
+
+
+def _name(text: str) -> int | str:
+    if _WHOLE.fullmatch(text) and (value := float(text.replace(",", "."))).is_integer():
+        return int(value) if abs(value) < 2**53 else text
+    return text

@@ -1,0 +1,167 @@
+"""What every format is read into, before any column has a role."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from smvgen.arrays import Flags, Rows
+from smvgen.errors import InputError
+
+Cells: TypeAlias = Any
+"""One column, as an Arrow array. Text is trimmed, and an empty cell is null."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the user said about how a file is written. None leaves it to the file."""
+
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    verbatim: frozenset[str] | None = frozenset()
+    """The folded names of the columns whose spelling matters. None is all of them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    columns: Sequence[Cells]
+    header: Sequence[str] | None
+    rows: Rows | None = None
+    """Each row's number in the file. None for a frame."""
+    nominal: frozenset[int] = frozenset()
+    """The columns that the format declares to be categories."""
+    index: int | None = None
+    """The column that was a frame's index."""
+    delimiter: str = ""
+    handmade: bool = False
+    """Text or a workbook, where people add totals."""
+    array: bool = False
+    """A bare matrix, all of whose columns are features."""
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A distinct name for each column."""
+        header = self.header or [""] * len(self.columns)
+        names = [name or f"column {place}" for place, name in enumerate(header, 1)]
+        count = Counter(names)
+        return [
+            name if count[name] == 1 else f"{name} (column {place})"
+            for place, name in enumerate(names, 1)
+        ]
+
+    def row_of(self, position: int) -> int:
+        return position if self.rows is None else int(self.rows[position])
+
+
+def find_columns(names: Sequence[str], wanted: Sequence[str], option: str) -> list[int]:
+    """Places of columns, given by name in any letter case, or else by number from 1."""
+    exact = {name: place for place, name in enumerate(names)}
+    places = []
+    for name in wanted:
+        found = [exact[name]] if name in exact else _alike(names, name)
+        if len(found) != 1:
+            problem = "several columns are" if found else "no column is"
+            known = listed([names[place] for place in found] or names)
+            raise InputError(f"{option}: {problem} named {shown(name)}. Choose from {known}.")
+        places += found
+    return list(dict.fromkeys(places))
+
+
+def _alike(names: Sequence[str], name: str) -> list[int]:
+    key = folded(name)
+    return [
+        place
+        for place, other in enumerate(names)
+        if folded(other) in (key, f"{key} (column {place + 1})")
+    ] or [place for place in range(len(names)) if key == str(place + 1)]
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def shown(text: str) -> str:
+    """Users' text, fit for a one-line message."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, names[:most])) + rest
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def tidy(cells: Cells) -> Cells:
+    if not is_text(cells):
+        return cells
+    cells = pc.utf8_trim(cells, " \t\r\n\0\u00a0\u202f\u200b\u3000\ufeff")
+    empty = pc.equal(pc.binary_length(cells), 0)
+    return pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells
+
+
+def as_text(cells: Cells) -> Cells:
+    if is_text(cells):
+        return cells
+    if pa.types.is_floating(cells.type):
+        # A gap turns a frame's whole numbers into floats, which Arrow would spell 1e+10.
+        spelled = [None if x is None or x != x else spell(x) for x in cells.to_pylist()]
+        return pa.array(spelled, pa.string())
+    try:
+        return cells.cast(pa.string())
+    except pa.ArrowException:
+        return pa.array([None if x is None else str(x) for x in cells.to_pylist()], pa.string())
+
+
+def spell(value: Any) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
+def to_numpy(cells: Cells) -> NDArray[Any]:
+    return np.asarray(cells.to_numpy(zero_copy_only=False))
+
+
+def matches(cells: Cells, pattern: str) -> Flags:
+    """Which text cells are wholly of the pattern, in any letter case."""
+    return to_numpy(pc.match_substring_regex(cells, f"(?i)^(?:{pattern})$").fill_null(False))
+
+
+def all_distinct(cells: Cells) -> bool:
+    # Most columns repeat early, which saves hashing the rest.
+    parts = (cells[:1000], cells)
+    return not cells.null_count and all(len(pc.unique(part)) == len(part) for part in parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Sequence[str]):
+    """Ids that become Python strings only when they are looked at."""
+
+    cells: Cells
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.cells[at].to_pylist() if isinstance(at, slice) else self.cells[int(at)].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.cells.to_pylist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)

@@ -11,10 +11,10 @@ from smvgen.arrays import Codes
 
 class Stepwise(ClusterMixin, BaseEstimator, ABC):
     @abstractmethod
-    def iterate(self, X: Any, sample_weight: Any = None) -> Iterator[Codes]:
+    def iterate(self, X: Any) -> Iterator[Codes]:
         """Fit, yielding the labels of each iteration. Ends with `labels_` and `converged_` set."""
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        for _ in self.iterate(X, sample_weight):
+    def fit(self, X: Any, y: Any = None) -> Self:
+        for _ in self.iterate(X):
             pass
         return self

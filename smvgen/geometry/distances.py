@@ -3,6 +3,8 @@
 Both come as scores, which rise with the distance: its square wherever dot products can give it.
 """
 
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,11 +15,13 @@ from smvgen.arrays import Floats, Rows
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
 from smvgen.geometry.space import Space, unit_rows
 
+BLOCK_SIDE = 2048
+TILE_PAIRS = 2**19
 # Above this share of non-zeros, dense products are faster and the memory is comparable.
 DENSE_SHARE = 0.05
 SINGLE_PRECISION_SQUARES = (1e-20, 1e30)
 # Smaller tiles take longer to prepare for a matrix product than to compute directly.
-DIRECT_TILE_VALUES = 50_000
+DIRECT_TILE_VALUES = 30_000
 
 
 class Tile(NamedTuple):
@@ -25,6 +29,10 @@ class Tile(NamedTuple):
     """(rows, columns), which the caller may overwrite."""
     error: float
     """No score is further than this from the true one, but for the rounding of a direct sum."""
+
+
+Tiles = Callable[[slice, slice], Tile]
+"""Cuts a tile from the pairs of two sets of rows."""
 
 
 class Distances(Protocol):
@@ -35,7 +43,10 @@ class Distances(Protocol):
     def pairs(self, a: Rows, b: Rows) -> Floats:
         """The score of each (a[i], b[i]), from direct differences."""
 
-    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile: ...
+    def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles: ...
+
+    def ceiling(self) -> float:
+        """A score that no pair exceeds."""
 
 
 def distances_in(space: Space) -> Distances:
@@ -67,25 +78,31 @@ class DenseDistances:
             scores[part] = space.scores(space.at(a[part]) - space.at(b[part]))
         return scores
 
-    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
-        left, right = self.coordinates.at(a), self.coordinates.at(b)
-        if self.coordinates.power == 1:
-            return Tile(cdist(left, right, "cityblock"), 0.0)
-        if len(a) * right.size < DIRECT_TILE_VALUES:
-            return Tile(cdist(left, right, "sqeuclidean"), 0.0)
-        # The error grows with the squared lengths, so the origin moves into the tile.
+    def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles:
+        space = self.coordinates
+        left, right = space.at(a), space.at(b)
+        if space.power == 1 or len(a) * right.size < DIRECT_TILE_VALUES:
+            metric = "cityblock" if space.power == 1 else "sqeuclidean"
+            return lambda i, j: Tile(cdist(left[i], right[j], metric), 0.0)
+        # The error grows with the squared lengths, so the origin moves among the points.
         origin = (left[len(a) // 2] + right[len(b) // 2]) / 2
         left -= origin
         right -= origin
-        left_squares, right_squares = self.coordinates.scores(left), self.coordinates.scores(right)
+        left_squares, right_squares = space.scores(left), space.scores(right)
         scale = float(left_squares.max() + right_squares.max())
         low, high = SINGLE_PRECISION_SQUARES
         dtype = np.float32 if not precise and low < scale < high else np.float64
-        right *= -2
-        product = (
-            _widened(left, left_squares, 1, dtype) @ _widened(right, 1, right_squares, dtype).T
+        left, right = (
+            _widened(left, left_squares, 1, dtype),
+            _widened(right, 1, right_squares, dtype),
         )
-        return Tile(product, _product_error(left.shape[1], scale, dtype))
+        right[:, :-2] *= -2
+        error = _product_error(space.dimensions, scale, dtype)
+        return lambda i, j: Tile(left[i] @ right[j].T, error)
+
+    def ceiling(self) -> float:
+        points = self.coordinates.points
+        return np.inf if points.min() < 0 else _ceiling(self.coordinates.scores(points))
 
 
 class SparseDistances:
@@ -106,7 +123,13 @@ class SparseDistances:
             scores[part] = self._scores(self.points[a[part]] - self.points[b[part]])
         return scores
 
-    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
+    def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles:
+        return lambda i, j: self._tile(a[i], b[j])
+
+    def ceiling(self) -> float:
+        return np.inf if self.points.min() < 0 else _ceiling(self.lengths)
+
+    def _tile(self, a: Rows, b: Rows) -> Tile:
         left, right = self.points[a], self.points[b]
         if self.power == 1:
             from sklearn.metrics.pairwise import manhattan_distances
@@ -133,14 +156,32 @@ class MatrixDistances:
     def pairs(self, a: Rows, b: Rows) -> Floats:
         return np.where(a == b, 0, self.matrix[a, b]).astype(np.float64)
 
-    def tile(self, a: Rows, b: Rows, precise: bool) -> Tile:
-        return Tile(self.matrix[a[:, None], b], 0.0)
+    def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles:
+        return lambda i, j: Tile(self.matrix[a[i, None], b[j]], 0.0)
+
+    def ceiling(self) -> float:
+        return np.inf
 
 
 def chunks(count: int, most: int) -> list[slice]:
     """Slices of nearly equal length that cover `count` items."""
     parts = -(-count // max(most, 1))
     return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
+
+
+def blocks(height: int, width: int) -> Iterator[tuple[slice, slice]]:
+    """Parts of a table of pairs, each small enough to prepare at once."""
+    return product(chunks(height, BLOCK_SIDE), chunks(width, BLOCK_SIDE))
+
+
+def strips(height: int, width: int) -> list[slice]:
+    """The rows of each tile in a block."""
+    return chunks(height, TILE_PAIRS // width)
+
+
+def _ceiling(lengths: Floats) -> float:
+    """For non-negative rows. Any two with no column in common reach it in text or one-hot data."""
+    return 2 * float(lengths.max())
 
 
 def _widened(points: Floats, first: Any, second: Any, dtype: Any) -> Any:

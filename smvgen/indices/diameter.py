@@ -1,7 +1,7 @@
 """The largest distance between objects of one group, for every iteration at once.
 
-A group is searched once, as the set of all the stays that objects ever made in it. A stay is dropped
-as soon as the triangle inequality keeps it under the records of all its iterations.
+A group is searched once, as the set of all the stays that objects ever made in it. A stay is
+dropped as soon as the triangle inequality keeps it under the records of all its iterations.
 """
 
 from typing import Any
@@ -11,12 +11,11 @@ import numpy as np
 from smvgen import progress
 from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates, centre_of, lower_part
-from smvgen.geometry.distances import Distances, chunks
-from smvgen.indices.records import Records
+from smvgen.geometry.distances import BLOCK_SIDE, Distances, Tile, blocks, chunks, strips
+from smvgen.indices.records import Limits, Records
 from smvgen.indices.tracks import Tracks, ranges, run_starts
 
-TILE_SIDE = 1024
-LEAF_SIDE = 192
+LEAF_SIDE = 256
 OUTERMOST = 48
 # Stays that cover less of their common time than this mostly miss each other.
 BRIEF_SHARE = 0.25
@@ -36,11 +35,13 @@ def diameters(distances: Distances, tracks: Tracks) -> Floats:
     widths = _widths(stays[OBJECT], bounds, distances.coordinates)
     waiting = np.argsort(-widths)
     waiting = waiting[np.diff(bounds)[waiting] > 1]
+    done = 0
     while len(waiting):
-        # Batches double, so that sifting many small groups costs little more than listing them.
-        batch, waiting = np.split(waiting, [len(firsts) // 64 + 1])
-        for group in batch:
+        # Batches grow, so that sifting many small groups costs little more than listing them.
+        size = done + 1
+        for group in waiting[:size]:
             search.group(stays[:, bounds[group] : bounds[group + 1]])
+        waiting, done = waiting[size:], done + size
         waiting = waiting[-widths[waiting] < search.limits(starts[waiting], stops[waiting])]
     return search.records.scores
 
@@ -78,10 +79,12 @@ def _widths(objects: Any, bounds: Rows, space: Coordinates | None) -> Floats:
 class _Search:
     def __init__(self, records: Records, space: Coordinates | None) -> None:
         self.records, self.space = records, space
+        self.ceiling = records.distances.ceiling()
 
     def limits(self, starts: Any, stops: Any) -> Floats:
         """The cost to beat somewhere in each span."""
-        return np.asarray(self.records.to_beat(self.records.best.highest(starts, stops)))
+        limits = self.records.to_beat(self.records.best.highest(starts, stops))
+        return np.where(limits < -self.ceiling, -np.inf, limits)
 
     def group(self, stays: Stays) -> None:
         progress.tell("Measuring the diameters of clusters")
@@ -94,7 +97,7 @@ class _Search:
         self.within(stays)
 
     def within(self, stays: Stays) -> None:
-        if self.space:
+        if self.space and stays.shape[1] > LEAF_SIDE:
             points = self.space.at(stays[OBJECT])
             radii = self.space.radii(points, centre_of(points))
             stays = self.promising(stays, radii + radii.max(), self.space)
@@ -103,8 +106,9 @@ class _Search:
             return
         halves = self.halves(stays)
         if halves is None:
-            for part in chunks(stays.shape[1], TILE_SIDE // 2):
-                self.scan(stays[:, part], stays[:, : part.stop])
+            for part in chunks(stays.shape[1], BLOCK_SIDE):
+                self.scan(stays[:, part], stays[:, part], mirrored=True)
+                self.scan(stays[:, part], stays[:, : part.start])
             return
         self.between(*halves)
         for half in halves:
@@ -147,20 +151,31 @@ class _Search:
             return None
         return stays.compress(lower, axis=1), stays.compress(~lower, axis=1)
 
-    def scan(self, a: Stays, b: Stays) -> None:
-        """Every pair, a tile at a time."""
-        for top in chunks(a.shape[1], TILE_SIDE):
-            for left in chunks(b.shape[1], TILE_SIDE**2 // (top.stop - top.start)):
-                self.tile(a[:, top], b[:, left])
+    def scan(self, a: Stays, b: Stays, *, mirrored: bool = False) -> None:
+        """Every pair, a tile at a time. If a and b are `mirrored`, half of the pairs are enough."""
+        for top, left in blocks(a.shape[1], b.shape[1]):
+            rows, columns = a[:, top], b[:, left]
+            limit = self.records.to_beat(
+                self.records.best.values[rows[START].min() : rows[STOP].max()].max()
+            )
+            if limit < -self.ceiling:
+                continue
+            tiles = self.records.distances.tiles(rows[OBJECT], columns[OBJECT])
+            height, width = rows.shape[1], columns.shape[1]
+            for strip in chunks(height, LEAF_SIDE) if mirrored else strips(height, width):
+                partners = slice(strip.stop if mirrored else None)
+                tile = tiles(strip, partners)
+                if -float(tile.scores.max()) - tile.error < limit:
+                    self.examine(rows[:, strip], columns[:, partners], tile)
 
-    def tile(self, a: Stays, b: Stays) -> None:
-        def limits() -> tuple[Floats, Floats]:
+    def examine(self, a: Stays, b: Stays, tile: Tile) -> None:
+        def limits() -> Limits:
             return self.limits(a[START], a[STOP]), self.limits(b[START], b[STOP])
 
         def never_meet(live: Rows) -> Flags:
             return np.asarray((a[START, live, None] >= b[STOP]) | (a[STOP, live, None] <= b[START]))
 
-        self.records.examine(a[OBJECT], b[OBJECT], limits, never_meet)
+        self.records.examine(a[OBJECT], b[OBJECT], tile, limits, never_meet)
 
 
 def _clipped(stays: Stays, others: Stays) -> Stays:

@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from smvgen.arrays import Floats
+from smvgen.errors import InputError
 from smvgen.geometry.coordinates import Coordinates
 from smvgen.geometry.distances import Distances, as_distances, distances_in
 from smvgen.geometry.space import Space
 from smvgen.indices.diameter import diameters
 from smvgen.indices.separation import separations
 from smvgen.indices.tracks import Tracks
+from smvgen.tables import as_table
 from smvgen.traces import History, Trace
+from smvgen.traces.spelling import encode
 
 
 class Curves(NamedTuple):
@@ -54,7 +57,11 @@ def dunn_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float:
 
     Objects labelled -1 are noise and left out. With fewer than two clusters the result is nan.
     """
-    return float(index_curves(X, [labels], metric=metric).dunn[0])
+    space = Space.of(as_table(X).features, metric)
+    codes, _ = encode(labels)
+    if len(codes) != len(space):
+        raise InputError(f"There are {len(codes):,} labels for {len(space):,} objects.")
+    return float(curves(space, History.of_codes([codes])).dunn[0])
 
 
 def _without_copies(tracks: Tracks, distances: Distances, space: Coordinates) -> Tracks:

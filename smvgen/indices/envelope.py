@@ -20,6 +20,8 @@ class Envelope:
 
     def highest(self, starts: Any, stops: Any) -> Floats:
         """The highest value in each span. No span may be empty."""
+        if len(self.values) == 1:
+            return np.full(len(starts), self.values[0])
         first, second = self._blocks(starts, stops)
         return np.asarray(np.maximum(self._maxima.take(first), self._maxima.take(second)))
 

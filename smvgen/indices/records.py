@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from smvgen.arrays import Flags, Floats, Rows
-from smvgen.geometry.distances import Distances, chunks
+from smvgen.geometry.distances import Distances, Tile, chunks
 from smvgen.indices.envelope import Envelope
 from smvgen.indices.tracks import Tracks
 
@@ -19,6 +19,9 @@ TIE = 4e-13
 SPANS_AT_ONCE = 2**18
 # Fewer pairs than this are quicker to offer than to thin out.
 FEW = 64
+
+Limits = tuple[Floats, Floats]
+"""The cost to beat for each row and for each column of a tile."""
 
 
 class Records:
@@ -37,18 +40,20 @@ class Records:
     def to_beat(self, records: Any) -> Any:
         return records * (1 - self.sign * TIE)
 
-    def offer(self, a: Rows, b: Rows, estimates: Any = None, error: float = 0.0) -> None:
+    def offer(self, a: Rows, b: Rows, estimates: Floats, error: float) -> None:
         """Estimated costs save computing the pairs that cannot set a record."""
+        if len(a) == 0:
+            return
         tracks = self.tracks
         left, right = tracks.track_of[a], tracks.track_of[b]
-        longest = int((tracks.lengths[left] + tracks.lengths[right]).max(initial=1))
+        longest = int((tracks.lengths[left] + tracks.lengths[right]).max())
         for part in chunks(len(a), SPANS_AT_ONCE // longest):
             pairs, starts, stops = tracks.spans(left[part], right[part], together=self.together)
             wanted = np.zeros(part.stop - part.start, bool)
-            if estimates is None or len(wanted) < FEW:
+            if len(wanted) < FEW:
                 wanted[pairs] = True
             else:
-                costs = estimates[part][pairs].astype(np.float64)
+                costs = estimates[part][pairs]
                 promised = self.best.lowered(starts, stops, costs + error)
                 wanted[pairs[costs - error <= promised.highest(starts, stops)]] = True
             costs = np.full(len(wanted), np.inf)
@@ -61,37 +66,51 @@ class Records:
         self,
         a: Rows,
         b: Rows,
-        limits: Callable[[], tuple[Floats, Floats]],
+        tile: Tile,
+        limits: Callable[[], Limits],
         useless: Callable[[Rows], Flags],
     ) -> None:
         """Offers every pair of a tile that might set a record.
 
-        `limits` gives the present cost to beat for each of `a` and each of `b`. `useless` marks,
-        for some positions in `a`, the partners in `b` that apply to no iteration.
+        `useless` marks, for some positions in `a`, the partners that apply to no iteration.
         """
-        for precise in (False, True):
-            costs, error = self.distances.tile(a, b, precise)
-            if self.together:
-                np.negative(costs, out=costs)
-            row_limits, column_limits = limits()
-            live = np.flatnonzero(costs.min(axis=1) < row_limits + error)
-            if len(live) == 0:
-                return
-            if len(live) < len(a):
-                costs = costs[live]
-            np.copyto(costs, np.inf, where=useless(live))
-            hits = _below(costs, row_limits[live] + error, column_limits + error)
-            if np.count_nonzero(hits) > len(a) + FEW:
-                # The best partner of each row brings the records close to their final values.
-                partners = costs.argmin(axis=1)
-                self.offer(a[live], b[partners], costs[np.arange(len(live)), partners], error)
-                row_limits, column_limits = limits()
-                hits = _below(costs, row_limits[live] + error, column_limits + error)
-            # Many hits are ties or rounding errors, which more digits tell apart.
-            if costs.dtype == np.float64 or np.count_nonzero(hits) <= len(a) * len(b) // 32 + FEW:
-                break
+        costs, error = tile
+        if self.together:
+            np.negative(costs, out=costs)
+        bests = self._offer_best_of_rows(a, b, costs, error, limits()[0])
+        bars = limits()
+        live = np.flatnonzero(bests < bars[0] + error)
+        if len(live) == 0:
+            return
+        costs = costs[live]
+        np.copyto(costs, np.inf, where=useless(live))
+        hits = _hits(costs, live, bars, error)
+        if np.count_nonzero(hits) > len(a) + FEW:
+            # The pairs that looked best were useless, so the records may still be far off.
+            self._offer_best_of_rows(a[live], b, costs, error, bars[0][live])
+            hits = _hits(costs, live, limits(), error)
+        if (
+            error
+            and costs.dtype == np.float32
+            and np.count_nonzero(hits) > len(a) * len(b) // 32 + FEW
+        ):
+            # So many hits are ties or rounding errors, which more digits tell apart.
+            precise = self.distances.tiles(a, b, precise=True)(slice(None), slice(None))
+            self.examine(a, b, precise, limits, useless)
+            return
         i, j = np.divmod(np.flatnonzero(hits), len(b))
         self._offer_best_by_tracks(a[live[i]], b[j], costs[i, j].astype(np.float64), error)
+
+    def _offer_best_of_rows(
+        self, a: Rows, b: Rows, costs: Any, error: float, limits: Floats
+    ) -> Floats:
+        """Brings the records close to their final values. Strikes out what it has offered."""
+        partners = costs.argmin(axis=1)
+        bests = costs[np.arange(len(a)), partners].astype(np.float64)
+        rows = np.flatnonzero(bests < limits + error)
+        self.offer(a[rows], b[partners[rows]], bests[rows], error)
+        costs[rows, partners[rows]] = np.inf
+        return np.asarray(bests)
 
     def _offer_best_by_tracks(self, a: Rows, b: Rows, costs: Floats, error: float) -> None:
         """Pairs on the same two tracks apply to the same iterations, so only the best matter."""
@@ -106,7 +125,8 @@ class Records:
         self.offer(a, b, costs, error)
 
 
-def _below(costs: Any, row_limits: Floats, column_limits: Floats) -> Flags:
+def _hits(costs: Any, rows: Rows, limits: Limits, error: float) -> Flags:
+    row_limits, column_limits = limits[0][rows] + error, limits[1] + error
     hits = costs < _rounded_up(row_limits, costs.dtype)[:, None]
     if column_limits.min() < row_limits.max():
         hits &= costs < _rounded_up(column_limits, costs.dtype)
@@ -117,8 +137,5 @@ def _rounded_up(limits: Floats, dtype: Any) -> Any:
     """Comparing in the tile's own precision saves converting the tile."""
     if dtype == np.float64:
         return limits
-    largest = np.finfo(dtype).max
-    rounded = np.clip(limits, -largest, largest).astype(dtype)
-    return np.nextafter(
-        rounded, np.inf, out=rounded, where=(rounded < limits) & (rounded < largest)
-    )
+    with np.errstate(over="ignore"):
+        return np.nextafter(limits.astype(dtype), np.inf)

@@ -10,12 +10,15 @@ from scipy.spatial.distance import cdist
 from smvgen import progress
 from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.coordinates import Coordinates, centre_of
-from smvgen.geometry.distances import Distances, chunks
-from smvgen.indices.records import Records
+from smvgen.geometry.distances import Distances, Tile, blocks, chunks, strips
+from smvgen.indices.records import Limits, Records
 from smvgen.indices.tracks import Tracks
 
-TILE_SIDE = 1024
-LEAF_SIDE = 384
+# Sets up to these sizes are quicker to scan than to divide.
+LEAF_SIDE = 2048
+LEAF_PAIRS = 2**18
+STRIP_ROWS = 128
+PART_SIZE = 512
 MOST_PARTS = 64
 
 
@@ -23,7 +26,7 @@ def separations(distances: Distances, tracks: Tracks) -> Floats:
     """As scores. Infinite where there is only one group."""
     search = _Search(Records(distances, tracks, together=False))
     if distances.coordinates is None:
-        search.scan_within(tracks.rows)
+        search.scan_within(tracks.rows, tracks.divided(tracks.rows))
     else:
         search.within(tracks.rows, distances.coordinates)
     return search.records.scores
@@ -34,11 +37,10 @@ class _Search:
 
     def __init__(self, records: Records) -> None:
         self.records, self.tracks = records, records.tracks
-        self.unsettled = np.ones(self.tracks.iterations, bool)
 
     def limit(self, iterations: Flags) -> float:
         """The score that a pair must be under to matter in any of these iterations."""
-        highest = self.records.best.values.max(initial=0, where=iterations & self.unsettled)
+        highest = self.records.best.values.max(initial=0, where=iterations)
         return float(self.records.to_beat(highest))
 
     def reach(self, iterations: Flags, space: Coordinates) -> float:
@@ -49,20 +51,19 @@ class _Search:
         if self.limit(when) == 0:
             return
         if len(rows) <= LEAF_SIDE:
-            self.scan(rows, rows, when)
+            self.scan_within(rows, when)
             return
         parts = self.by_last_group(rows, space)
-        if len(parts) > 1:
-            self.among(parts, when, space)
-        else:
-            split = space.split(space.at(rows))
-            if split.flat and split.heights.std() < self.reach(when, space):
-                self.scan_within(rows)
-                return
-            parts = [rows[split.lower], rows[~split.lower]]
-            self.between(parts[0], parts[1], space, split.direction)
-        for part in parts:
-            self.within(part, space)
+        if len(parts) > 1 and self.among(parts, when, space):
+            return
+        split = space.split(space.at(rows))
+        if split.flat and split.heights.std() < self.reach(when, space):
+            self.scan_within(rows, when)
+            return
+        lower, upper = rows[split.lower], rows[~split.lower]
+        self.within(lower, space)
+        self.within(upper, space)
+        self.between(lower, upper, space, split.direction)
 
     def by_last_group(self, rows: Rows, space: Coordinates) -> list[Rows]:
         """Parts that keep the last iteration's groups whole. Small groups join their neighbours."""
@@ -72,14 +73,14 @@ class _Search:
             return [rows]
         examples = np.zeros(present[-1] + 1, np.intp)
         examples[groups] = rows
-        count = min(len(present), len(rows) // LEAF_SIDE + 1, MOST_PARTS)
+        count = min(len(present), len(rows) // PART_SIZE + 1, MOST_PARTS)
         part_of = np.zeros(len(examples), np.uint8)
         part_of[present] = _gathered(space.at(examples[present]), count)
         parts = part_of[groups]
         return np.split(rows[np.argsort(parts, kind="stable")], np.cumsum(np.bincount(parts))[:-1])
 
-    def among(self, parts: list[Rows], when: Flags, space: Coordinates) -> None:
-        """All pairs of parts, the nearest first."""
+    def among(self, parts: list[Rows], when: Flags, space: Coordinates) -> bool:
+        """Searches the parts and their pairs, unless they overlap too much for that to pay."""
         centres = np.array([centre_of(space.at(part)) for part in parts])
         # How far each part extends towards each other one.
         fronts = np.array(
@@ -91,10 +92,15 @@ class _Search:
         )
         first, second = np.nonzero(np.tri(len(parts), k=-1, dtype=bool))
         gaps = -fronts[first, second] - fronts[second, first]
+        if len(parts) > 4 and np.median(gaps) < 0:
+            return False
         for pair in np.argsort(gaps):
             if gaps[pair] > self.reach(when, space):
                 break
             self.between(parts[first[pair]], parts[second[pair]], space)
+        for part in parts:
+            self.within(part, space)
+        return True
 
     def between(
         self, a: Rows, b: Rows, space: Coordinates, direction: Floats | None = None
@@ -110,7 +116,7 @@ class _Search:
             direction = space.directions(centre_of(right) - centre_of(left))
         near_a, near_b = _facing(left @ direction, right @ direction, reach + slack)
         a, b = a[near_a], b[near_b]
-        if len(a) * len(b) <= LEAF_SIDE**2:
+        if len(a) * len(b) <= LEAF_PAIRS:
             self.scan(a, b, when)
             return
         if len(a) < len(b):
@@ -129,33 +135,45 @@ class _Search:
             if near_b.any():
                 self.between(a[half][near_a], b[near_b], space)
 
-    def scan_within(self, rows: Rows) -> None:
-        parts = chunks(len(rows), TILE_SIDE)
+    def scan_within(self, rows: Rows, when: Flags) -> None:
+        """Every pair on two tracks."""
+        parts = [rows[part] for part in chunks(len(rows), LEAF_SIDE)]
         for part in parts:
-            self.scan(rows[part], rows[part], self.tracks.divided(rows[part]))
-        when = self.tracks.divided(rows)
-        for part in parts[1:]:
-            self.scan(rows[part], rows[: part.start], when)
+            tracks = self.tracks.track_of[part]
+            tiles = self.records.distances.tiles(part, part)
+            for strip in chunks(int(np.searchsorted(tracks, tracks[-1])), STRIP_ROWS):
+                # Only the columns from `first` to `last` can share a track with the strip.
+                first, last = np.searchsorted(
+                    tracks, tracks[[strip.start, strip.stop - 1]], "right"
+                )
+                tile = tiles(strip, slice(first, None))
+                met = tracks[strip, None] >= tracks[first:last]
+                np.copyto(tile.scores[:, : last - first], np.inf, where=met)
+                self.examine(part[strip], part[first:], tile, when)
+        for done, part in enumerate(parts[1:], 1):
+            self.scan(part, np.concatenate(parts[:done]), when)
 
     def scan(self, a: Rows, b: Rows, when: Flags) -> None:
         """Every pair, a tile at a time."""
-        for top in chunks(len(a), TILE_SIDE):
-            for left in chunks(len(b), TILE_SIDE**2 // (top.stop - top.start)):
-                if self.limit(when) > 0:
-                    self.tile(a[top], b[left], when)
+        for top, left in blocks(len(a), len(b)):
+            rows, columns = a[top], b[left]
+            tracks = self.tracks.track_of[np.concatenate([rows, columns])]
+            if self.limit(when) > 0 and tracks.min() < tracks.max():
+                tiles = self.records.distances.tiles(rows, columns)
+                for strip in strips(len(rows), len(columns)):
+                    self.examine(rows[strip], columns, tiles(strip, slice(None)), when)
 
-    def tile(self, a: Rows, b: Rows, when: Flags) -> None:
-        left = self.tracks.track_of[a].astype(np.int32)
-        right = self.tracks.track_of[b].astype(np.int32)
-        if left[0] == left[-1] == right[0] == right[-1]:
-            return
-
-        def limits() -> tuple[Floats, Floats]:
+    def examine(self, a: Rows, b: Rows, tile: Tile, when: Flags) -> None:
+        def limits() -> Limits:
             limit = self.limit(when)
             return np.full(len(a), limit), np.full(len(b), limit)
 
+        def one_track(live: Rows) -> Flags:
+            return np.asarray(self.tracks.track_of[a[live], None] == self.tracks.track_of[b])
+
         progress.tell("Measuring the gaps between clusters")
-        self.records.examine(a, b, limits, lambda live: left[live, None] == right)
+        if max(float(tile.scores.min()) - tile.error, 0) < self.limit(when):
+            self.records.examine(a, b, tile, limits, one_track)
 
 
 def _facing(lower: Floats, upper: Floats, reach: float) -> tuple[Flags, Flags]:

@@ -26,6 +26,7 @@ DATA = {
     ),
     "duplicates": lambda rng, n, d: rng.normal(size=(7, d))[rng.integers(7, size=n)],
     "ties": lambda rng, n, d: rng.integers(1, 4, (n, d)),
+    "one-hot": lambda rng, n, d: np.eye(4)[rng.integers(4, size=(n, d))].reshape(n, -1),
     "near ties": lambda rng, n, d: rng.integers(1, 4, (n, d)) + rng.normal(0, 1e-9, (n, d)),
     "float32": lambda rng, n, d: rng.normal(size=(n, d)).astype(np.float32),
     "far from the origin": lambda rng, n, d: 1e12 + rng.normal(size=(n, d)),
@@ -100,10 +101,15 @@ def brute_force(matrix, history):
 def as_if_large():
     """With tiny leaves and tiles, a hundred objects take every route that a million do."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (separation, diameter):
-            patch.setattr(module, "LEAF_SIDE", 6)
-            patch.setattr(module, "TILE_SIDE", 24)
-        patch.setattr(separation, "MOST_PARTS", 3)
+        patch.setattr(separation, "LEAF_SIDE", 9)
+        patch.setattr(separation, "LEAF_PAIRS", 40)
+        patch.setattr(separation, "STRIP_ROWS", 4)
+        patch.setattr(separation, "PART_SIZE", 8)
+        patch.setattr(separation, "MOST_PARTS", 6)
+        patch.setattr(diameter, "LEAF_SIDE", 6)
+        patch.setattr(diameter, "BLOCK_SIDE", 30)
+        patch.setattr(distances, "BLOCK_SIDE", 30)
+        patch.setattr(distances, "TILE_PAIRS", 400)
         patch.setattr(diameter, "OUTERMOST", 2)
         patch.setattr(records, "FEW", 1)
         patch.setattr(records, "SPANS_AT_ONCE", 200)
@@ -148,10 +154,13 @@ def test_cosine_curves_equal_brute_force(run, size):
 @pytest.mark.parametrize("size", [nullcontext, as_if_large])
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
 @settings(max_examples=8)
-@given(run=runs(("blobs", "duplicates", "float32"), (8, 40)), columns=st.sampled_from([2000, 40]))
+@given(
+    run=runs(("blobs", "duplicates", "float32", "one-hot"), (8, 40)),
+    columns=st.sampled_from([2000, 40]),
+)
 def test_sparse_curves_equal_brute_force(run, columns, metric, size):
     X, history = run
-    X = np.pad(np.where(X >= np.median(X, axis=1, keepdims=True), X, 0), [(0, 0), (columns, 0)])
+    X = np.pad(X * (np.median(X, axis=1, keepdims=True) <= X), [(0, 0), (columns, 0)])
     with size():
         assert_exact(X, history, metric, sparse.csr_matrix(X))
 
@@ -162,7 +171,7 @@ def test_sparse_curves_equal_brute_force(run, columns, metric, size):
 )
 def test_larger_runs_equal_brute_force(kind, d, run):
     rng = np.random.default_rng(d)
-    X = DATA[kind](rng, 1500, d)
+    X = DATA[kind](rng, 2200, d)
     assert_exact(X, run(rng, X, 4, 3), "euclidean")
 
 

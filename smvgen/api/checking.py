@@ -1,21 +1,21 @@
 """`verify` and `check`: the main job."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 from smvgen import limits, progress
-from smvgen.api.modelling import ModelOptions, Settings, as_traces, render
+from smvgen.api.modelling import ModelOptions, Rendered, Settings, as_traces, render
 from smvgen.api.report import Report
 from smvgen.diagnosis.findings import Diagnosis
 from smvgen.diagnosis.matching import match
 from smvgen.diagnosis.replay import ReplayError, watched_names
 from smvgen.diagnosis.verdicts import diagnose
 from smvgen.engines.choice import EngineChoice, choose_engine
-from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer, Question
+from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer, Engine, Question
 from smvgen.errors import EngineCrashError, InputError, ModelError
 from smvgen.indices import external_indices, internal_indices
-from smvgen.model.model import Model, Role
-from smvgen.structure import Evidence
+from smvgen.model.model import Role
 from smvgen.tables import Table
 from smvgen.traces import Trace
 
@@ -62,26 +62,27 @@ def check(
     timeout: the seconds that the engine may take.
     """
     settings, traces = Settings(**options), as_traces(trace)
-    final = traces[0].history.final
-    external = {} if truth is None else external_indices(truth, final)
+    external = {} if truth is None else external_indices(truth, traces[0].history.final)
     checker = choose_engine(engine)
-    rendered = render(traces, settings)
-    model, customised = rendered.model, settings.templates is not None
+    report = check_rendered(render(traces, settings), settings, checker, timeout)
+    return replace(report, indices={**report.indices, **external})
+
+
+def check_rendered(
+    rendered: Rendered, settings: Settings, engine: Engine, timeout: float = DEFAULT_TIMEOUT
+) -> Report:
+    model, trace, customised = rendered.model, rendered.traces[0], settings.templates is not None
     progress.tell("Model checking")
     plain = None if customised or model.encoding == "paper" else model
-    answer = checker.ask(Question(rendered.smv, plain, watched_names(model), timeout=timeout))
+    answer = engine.ask(Question(rendered.smv, plain, watched_names(model), timeout=timeout))
     progress.tell("Explaining the answers")
-    found = _trusted_diagnosis(model, traces, answer, rendered.evidence, customised)
-    indices = {
-        "dunn": model.runs[0].dunn[-1],
-        **internal_indices(traces[0].space, final),
-        **external,
-    }
+    found = _trusted_diagnosis(rendered, answer, customised)
+    internal = internal_indices(trace.space, trace.history.final)
     return Report(
         **vars(rendered),
         **vars(found),
         engine=answer.engine,
-        indices=indices,
+        indices={"dunn": model.runs[0].dunn[-1], **internal},
         tolerance=settings.tolerance,
     )
 
@@ -105,14 +106,9 @@ def record_restarts(estimator: Any, X: Any, count: int, sample_weight: Any = Non
     return traces
 
 
-def _trusted_diagnosis(
-    model: Model,
-    traces: Sequence[Trace],
-    answer: Answer,
-    evidence: Evidence | None,
-    customised: bool,
-) -> Diagnosis:
+def _trusted_diagnosis(rendered: Rendered, answer: Answer, customised: bool) -> Diagnosis:
     """An answer that leaves a spec out, or contradicts the run, is an error and no verdict."""
+    model, traces, evidence = rendered.model, rendered.traces, rendered.evidence
     fault = ModelError if customised else EngineCrashError
     matched = match(model, answer.specs)
     for spec in model.specs:

@@ -10,7 +10,7 @@ from smvgen import progress
 from smvgen.api.stored import REPORT_JSON, run_contents
 from smvgen.diagnosis.findings import Diagnosis, Verdict
 from smvgen.errors import InputError
-from smvgen.files import write_folder
+from smvgen.files import Content, write_folder
 from smvgen.reports.document import report_dict
 from smvgen.reports.objects import object_columns, write_objects
 from smvgen.reports.result import Result
@@ -52,7 +52,8 @@ class Report(Result):
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `--out` writes."""
         progress.tell("Writing the reports")
-        contents = run_contents(self.traces, self.model, self.smv) | {
+        contents: dict[str, Content] = {
+            **run_contents(self.traces, self.model, self.smv),
             REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
             "report.html": self.to_html(),
             "objects.csv": partial(write_objects, self),

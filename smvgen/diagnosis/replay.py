@@ -29,7 +29,8 @@ class Walk:
 
 def watched_names(model: Model) -> frozenset[str]:
     """What a replay reads. Thousands of rs[i] would be slow, and the fingerprint covers them."""
-    return frozenset({"step", *(name for name in model.propositions if "[" not in name)})
+    single = {name for name in model.propositions if "[" not in name}
+    return frozenset({"step", *single} - {"changed"})
 
 
 def replay(model: Model, counterexample: Counterexample) -> Walk:

@@ -51,7 +51,9 @@ _READINGS: dict[tuple[str | None, str | None], str] = {
 def summary(result: Result) -> str:
     """Both verdicts, read together."""
     structure, process = result.structure, result.process
-    reading = _READINGS[structure and structure.verdict, process and process.verdict]
+    reading = _READINGS[
+        structure.verdict if structure else None, process.verdict if process else None
+    ]
     warnings = [f for f in structure.findings[:1] if f.proposition is None] if structure else []
     return " ".join([*(f"{warning.message} {warning.advice}" for warning in warnings), reading])
 
@@ -61,7 +63,8 @@ def headline(result: Result) -> str:
     seed = "" if trace.origin.seed is None else f" (seed {trace.origin.seed})"
     where = f" on {trace.source.name}" if trace.source.name else ""
     sizes = [counted(len(trace.space), "object"), counted(result.n_clusters, "cluster")]
-    return f"{trace.origin.algorithm}{seed}{where}: {', '.join(sizes)}, {counted(len(trace), 'iteration')}"
+    sizes.append(counted(len(trace), "iteration"))
+    return f"{trace.origin.algorithm}{seed}{where}: {', '.join(sizes)}"
 
 
 def data_notes(result: Result) -> list[str]:

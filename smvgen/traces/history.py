@@ -90,7 +90,9 @@ class History:
         """The SHA-256 of every step."""
         digest = hashlib.sha256()
         for step in self.steps:
-            digest.update(np.concatenate([[len(step.rows)], step.rows, step.codes], dtype="<i4"))
+            digest.update(
+                np.concatenate([[len(step.rows)], step.rows, step.codes], dtype="<i4").data
+            )
         return digest.hexdigest()
 
     def moves(self) -> Iterator[Moves]:

@@ -33,7 +33,8 @@ def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
         "source": vars(source) | {"ids": source.ids and list(source.ids), "rows": None},
         "runs": [_about(trace) for trace in traces],
     }
-    arrays = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8), "rows": source.rows}
+    arrays: dict[str, Any] = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
+    arrays["rows"] = source.rows
     if sparse.issparse(space.points):
         arrays |= {f"points_{part}": getattr(space.points, part) for part in _SPARSE_PARTS}
     else:
@@ -103,7 +104,7 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
         points = sparse.csr_array(parts, tuple(about["shape"]))
         points.check_format()
     space = Space.of(points, about["metric"])
-    source = Source(**_frozen(about["source"]) | {"rows": arrays.get("rows")})
+    source = Source(**_frozen(about["source"] | {"rows": arrays.get("rows")}))
     traces = [
         Trace(
             _history(len(space), tuple(run["names"]), arrays, f"run{number}"),

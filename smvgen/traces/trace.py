@@ -120,7 +120,7 @@ class Trace:
 def _digest(points: Any) -> str:
     digest = hashlib.sha256(repr(tuple(map(int, points.shape))).encode())
     if sparse.issparse(points):
-        digest.update(np.concatenate([points.indptr, points.indices], dtype="<i8"))
+        digest.update(np.concatenate([points.indptr, points.indices], dtype="<i8").data)
         points = points.data
-    digest.update(np.ascontiguousarray(points, "<f8"))
+    digest.update(np.ascontiguousarray(points, "<f8").data)
     return digest.hexdigest()

@@ -73,7 +73,7 @@ def _ltl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
         return True, None
     states = list(path[::2])
     loop = states.index(states[-1]) if states[-1] in states[:-1] else None
-    inputs = [{}, *path[1::2]]
+    inputs: List[Dict[str, str]] = [{}, *path[1::2]]
     return False, as_changes([{**a, **b} for a, b in zip(inputs, states)], loop)
 
 

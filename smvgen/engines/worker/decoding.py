@@ -1,36 +1,40 @@
 """BDD states -> the values of the names that were asked for."""
 
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from pynusmv_lower_interface.nusmv.compile.symb_table import symb_table
+from pynusmv_lower_interface.nusmv.dd import dd
 from pynusmv_lower_interface.nusmv.enc.bdd import bdd as encoding
 from pynusmv_lower_interface.nusmv.node import node
 from pynusmv_lower_interface.nusmv.utils import utils
 
 
 class Decoder:
-    """`State.get_str_values` evaluates every DEFINE, which is slow with thousands of them."""
+    """`State.get_str_values` walks the text of every DEFINE for every state, which takes minutes
+    on a long run. So each watched DEFINE becomes a BDD once, and states are tested against it.
+    """
 
     def __init__(self, fsm: Any, watch: Optional[List[str]]) -> None:
-        self.encoding = fsm.bddEnc
+        self.encoding, self.manager = fsm.bddEnc._ptr, fsm.bddEnc.DDmanager._ptr
         self.with_inputs = watch is None
-        table = self.encoding.symbTable._ptr
-        layers = symb_table.SymbTable_get_class_layer_names(table, None)
-        symbols = symb_table.SymbTable_get_layers_sf_symbols(table, layers)
         self.symbols = utils.NodeList_create()
-        wanted = set(watch or ())
-        position = utils.NodeList_get_first_iter(symbols)
-        while not utils.ListIter_is_end(position):
-            symbol = utils.NodeList_get_elem_at(symbols, position)
-            if watch is None or node.sprint_node(symbol) in wanted:
+        self.propositions: Dict[str, Any] = {}
+        table, wanted = fsm.bddEnc.symbTable._ptr, set(watch or ())
+        for symbol in _state_symbols(table):
+            name = node.sprint_node(symbol)
+            if name in wanted and symb_table.SymbTable_is_symbol_define(table, symbol):
+                self.propositions[name] = encoding.BddEnc_expr_to_bdd(self.encoding, symbol, None)
+            elif name in wanted or watch is None:
                 utils.NodeList_append(self.symbols, symbol)
-            position = utils.ListIter_get_next(position)
-        utils.NodeList_destroy(symbols)
 
     def values(self, state: Any) -> Dict[str, str]:
-        head = encoding.BddEnc_assign_symbols(self.encoding._ptr, state._ptr, self.symbols, 0, None)
-        values = {}
-        rest = head
+        values = {
+            name: "TRUE" if dd.bdd_leq(self.manager, state._ptr, states) else "FALSE"
+            for name, states in self.propositions.items()
+        }
+        head = rest = encoding.BddEnc_assign_symbols(
+            self.encoding, state._ptr, self.symbols, 0, None
+        )
         while rest:
             pair = node.car(rest)
             values[node.sprint_node(node.car(pair))] = node.sprint_node(node.cdr(pair))
@@ -47,6 +51,16 @@ class Decoder:
                 later.update(inputs.get_str_values())
         first_seen = states.index(states[-1])
         return as_changes(values, first_seen if first_seen < len(states) - 1 else None)
+
+
+def _state_symbols(table: Any) -> Iterator[Any]:
+    layers = symb_table.SymbTable_get_class_layer_names(table, None)
+    symbols = symb_table.SymbTable_get_layers_sf_symbols(table, layers)
+    position = utils.NodeList_get_first_iter(symbols)
+    while not utils.ListIter_is_end(position):
+        yield utils.NodeList_get_elem_at(symbols, position)
+        position = utils.ListIter_get_next(position)
+    utils.NodeList_destroy(symbols)
 
 
 def as_changes(states: List[Dict[str, str]], loop: Optional[int]) -> Dict[str, Any]:

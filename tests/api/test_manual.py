@@ -1,0 +1,113 @@
+"""The round trip through a NuSMV that is run by hand."""
+
+import pytest
+
+import smvgen
+from smvgen.errors import InputError
+from tests.samples import CASES, case_trace
+
+
+def stored(folder, name="paper-figure-5", **options):
+    report = smvgen.check(
+        case_trace(name), engine="explicit" if not options else "nusmv", **options
+    )
+    report.save(folder)
+    return report
+
+
+def explained(folder, printed):
+    (folder / "output.txt").write_text(printed)
+    return smvgen.explain(folder, folder / "output.txt")
+
+
+def edit(folder, old, new):
+    text = (folder / "model.smv").read_text()
+    assert old in text
+    (folder / "model.smv").write_text(text.replace(old, new, 1))
+    return folder / "model.smv"
+
+
+@pytest.fixture(params=["explain", "check"])
+def mapped_back(request, by_hand, pynusmv):
+    if request.param == "explain":
+        return lambda model: explained(model.parent, by_hand(model))
+    return lambda model: smvgen.check_edited(model, model.parent, engine=pynusmv)
+
+
+@pytest.mark.parametrize("encoding", ["compact", "paper"])
+@pytest.mark.parametrize("name", CASES)
+def test_explain_agrees_with_check(tmp_path, by_hand, name, encoding):
+    report = stored(tmp_path, name, encoding=encoding, specs=["AG DunnUp", "AX AX !conv"])
+    found = explained(tmp_path, by_hand(tmp_path / "model.smv"))
+    assert found.to_dict()["process"] == report.to_dict()["process"]
+    assert found.structure.verdict == report.structure.verdict
+    assert [s.counterexample for s in found.specs] == [s.counterexample for s in report.specs]
+    assert found.edited == []
+
+
+def test_xml_traces(tmp_path, by_hand):
+    report = stored(tmp_path)
+    script = (
+        f"go\ncheck_ctlspec -P whole_run_if_invalid\nshow_traces -p 4 -o {tmp_path}/t.xml\nquit\n"
+    )
+    (tmp_path / "script").write_text(script)
+    by_hand(tmp_path / "model.smv", "-source", tmp_path / "script")
+    assert smvgen.explain(tmp_path, tmp_path / "t.xml").process == report.process
+    with pytest.raises(InputError, match="cut short"):
+        explained(tmp_path, (tmp_path / "t.xml").read_text()[:-200])
+
+    (tmp_path / "t.xml").unlink()
+    (tmp_path / "script").write_text(script.replace("-P whole_run_if_invalid", '-p "AG DunnUp"'))
+    by_hand(tmp_path / "model.smv", "-source", tmp_path / "script")
+    found = smvgen.explain(tmp_path, tmp_path / "t.xml")
+    assert (found.process, found.specs[0].counterexample.iterations[-1]) == (None, 5)
+
+
+@pytest.mark.parametrize("name", ["steady", "paper-figure-5"])
+def test_output_that_is_cut_anywhere_is_refused(tmp_path, by_hand, name):
+    stored(tmp_path, name)
+    lines = by_hand(tmp_path / "model.smv").rstrip().splitlines()
+    for end in range(len(lines)):
+        with pytest.raises(InputError, match="cut short"):
+            explained(tmp_path, "\n".join(lines[:end]))
+
+
+def test_output_of_another_run_is_refused(tmp_path, by_hand):
+    # These two runs have the same propositions in every state, on different data.
+    stored(tmp_path / "a", "paper-figure-5")
+    stored(tmp_path / "b", "far-from-origin")
+    with pytest.raises(InputError, match="another run"):
+        explained(tmp_path / "a", by_hand(tmp_path / "b/model.smv"))
+
+
+def test_an_added_spec_leads_back_to_objects(tmp_path, mapped_back):
+    report = stored(tmp_path)
+    found = mapped_back(edit(tmp_path, "-- Add specs", "CTLSPEC AG (step = 0ud4_7 -> !rs[1]) --"))
+    (added,) = found.specs
+    assert (added.counterexample.iterations[-1], added.counterexample.objects) == (7, [0])
+    assert (found.process, found.edited, found.passed("never")) == (report.process, [], False)
+
+
+@pytest.mark.parametrize(("name", "edited"), [("DunnUp", "!done"), ("rs[2]", "step = 0ud3_2")])
+def test_edited_propositions_are_announced(tmp_path, mapped_back, name, edited):
+    stored(tmp_path, "dip-then-peak")
+    found = mapped_back(edit(tmp_path, f"{name} := ", f"{name} := {edited} | "))
+    assert found.edited in ([name], ["some propositions"])
+    assert "was edited" in str(found)
+    assert not found.passed("process")
+
+
+def test_edited_steps_give_no_verdict(tmp_path, mapped_back):
+    stored(tmp_path, "dip-then-peak")
+    found = mapped_back(
+        edit(tmp_path, "done : next", "step = 0ud3_1 : next(step) = 0ud3_4; done : next")
+    )
+    assert found.edited
+    assert not found.passed("process")
+
+
+def test_an_edited_definition_3_gives_no_verdict(tmp_path, mapped_back):
+    stored(tmp_path, "peak-then-fall")
+    found = mapped_back(edit(tmp_path, "EF (conv & deal & maxDunn & minDiam);", "EF conv;"))
+    assert found.process is None
+    assert [spec.formula for spec in found.specs] == ["EF conv"]

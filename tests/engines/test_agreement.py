@@ -1,0 +1,51 @@
+"""All engines and both encodings give the same answers."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+import smvgen
+from smvgen.traces import Origin
+from tests.samples import formulas, random_trace, seeds
+
+
+def outcomes(traces, specs, pynusmv, nusmv):
+    ways = [(pynusmv, "compact"), (pynusmv, "paper"), (nusmv, "compact"), (nusmv, "paper")]
+    for engine, encoding in [("explicit", "compact"), *ways]:
+        yield smvgen.check(
+            traces,
+            checks=["process"],
+            specs=list(map(str, specs)),
+            engine=engine,
+            encoding=encoding,
+        )
+
+
+@given(seed=seeds, specs=st.lists(formulas, min_size=4, max_size=8))
+def test_on_one_run(pynusmv, nusmv, seed, specs):
+    first, *others = outcomes(random_trace(seed), specs, pynusmv, nusmv)
+    for other in others:
+        assert other.process == first.process
+        assert [spec.holds for spec in other.specs] == [spec.holds for spec in first.specs]
+
+
+@given(run_seeds=st.lists(seeds, min_size=2, max_size=4, unique=True), spec=formulas)
+def test_on_restarts(pynusmv, nusmv, run_seeds, spec):
+    X = np.random.default_rng(0).normal(size=(6, 1))
+    traces = [replace(random_trace(seed, X), origin=Origin(seed=seed)) for seed in run_seeds]
+    alone = {
+        t.origin.seed: smvgen.check(t, checks=["process"], engine="explicit").process
+        for t in traces
+    }
+    valid = [seed for seed, process in alone.items() if process.verdict == "valid"]
+    invalid = [seed for seed in alone if seed not in valid]
+    reports = list(outcomes(traces, [spec], pynusmv, nusmv))
+    assert len({report.specs[0].holds for report in reports}) == 1
+    for report in reports:
+        tally = report.restarts["process"]
+        assert (tally.some_valid, tally.every_valid) == (bool(valid), not invalid)
+        assert tally.witness in (valid or [None])
+        assert tally.offender in (invalid or [None])
+        assert replace(report.process, specs=[]) == replace(alone[run_seeds[0]], specs=[])

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smvgen.errors import InputError
 from smvgen.tables.column import Column
 from smvgen.tables.features import Part, assemble, kept_rows, scaled
 from smvgen.tables.labels import read_labels
@@ -22,6 +23,8 @@ _CLASS_NAMES = ("class", "cluster", "label", "labels", "target", "species")
 def build_table(
     sheet: Sheet, name: str, choices: Choices, decimal: str | None, scale: str | None, missing: str
 ) -> Table:
+    if not len(sheet):
+        raise InputError("There are no rows of data.")
     columns = describe_columns(sheet, decimal)
     if totals := find_totals(sheet, [column.numbers for column in columns]):
         sheet = _without(sheet, totals)
@@ -82,6 +85,12 @@ def _without(sheet: Sheet, totals: list[int]) -> Sheet:
 
 
 def _doubts(roles: Roles) -> Iterator[str]:
+    first, *others = roles.features
+    if others and roles.id is None and first.numbers and first.whole and first.distinct:
+        rest = [np.abs(x.numbers.values[:100]) for x in others[:100] if x.numbers]
+        # An id under an unknown name gives itself away by dwarfing the measurements.
+        if all((np.nanmedian(first.numbers.values) > 100 * x).mean() > 0.9 for x in rest):
+            yield f"Column {shown(first.name)} is used as a feature. If it is an id, give --id."
     for column in roles.features:
         if column.words in _CLASS_NAMES and (column.whole or column in roles.encoded):
             yield (

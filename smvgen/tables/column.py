@@ -45,6 +45,7 @@ class Kind(Enum):
     ROW_NUMBERS = "row numbers"
     DATES = "dates or times"
     EMPTY = "empty"
+    OBJECTS = "lists or other objects"
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,8 @@ class Column:
     def kind(self) -> Kind:
         if self._is_empty():
             return Kind.EMPTY
+        if pa.types.is_nested(self.cells.type):
+            return Kind.OBJECTS
         if self.corner and self.counts_rows:
             return Kind.ROW_NUMBERS
         if self._is_id():
@@ -111,12 +114,11 @@ class Column:
         return all(matches(part, f"{GAP}|{GAP_WORD}").all() for part in (cells[:20], cells))
 
     def _is_id(self) -> bool:
-        if self.numbers and not self.whole:
+        sure = self.corner or bool(_ID.fullmatch(self.words))
+        padded = is_text(self.cells) and matches(self.cells[:200], r"0\d\d+").any()
+        if not (sure or padded or _MAYBE_ID.fullmatch(self.words)):
             return False
-        if self.corner or _ID.fullmatch(self.words):
-            return True
-        padded = self.whole and is_text(self.cells) and matches(self.cells[:200], r"0\d\d+").any()
-        return bool(padded or _MAYBE_ID.fullmatch(self.words)) and self.distinct
+        return (self.whole or not self.numbers) and (sure or self.distinct)
 
     def _holds_dates(self) -> bool:
         if pa.types.is_temporal(self.cells.type):
@@ -125,4 +127,4 @@ class Column:
             return is_text(self.cells) and matches(self.cells.drop_null()[:50], _DATE).mean() > 0.5
         # A spreadsheet's serial days, 20240131, or seconds since 1970.
         values = self.numbers.values
-        return bool(_DATE_NAME.fullmatch(self.words) and np.nanmin(values) > 10_000)
+        return bool(_DATE_NAME.fullmatch(self.words) and not (values <= 10_000).any())

@@ -21,7 +21,7 @@ from smvgen.tables.sheet import Dialect, Sheet, folded, is_text, matches, tidy, 
 
 COLUMNS = 100_000
 _DELIMITERS = "\t;,| "
-_COMMENT = re.compile(r"#+(?:\s(?!of )|$)|##|```|% ")
+_COMMENT = re.compile(r"#+(?:\s(?!of )|$)|##|```")
 # A decimal point that cannot be a thousands mark.
 _FRACTION = re.compile(r"[-+]?(?:0?\.\d+|\d+\.(?:\d\d?|\d{4,}))(?:[eE][-+]?\d+)?")
 
@@ -156,7 +156,7 @@ def _parse(
     types |= {str(place): pa.float64() for place in floats}
     body = pa.py_buffer(data)[_offset(data, layout.skip, delimiter) :]
     if not body.size:
-        raise InputError("There are no rows of data below the header.")
+        return [pa.chunked_array([], kind) for kind in types.values()], skipped
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),

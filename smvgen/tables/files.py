@@ -52,12 +52,10 @@ def read_sheet(source: Any, dialect: Dialect) -> Sheet:
             sheet = replace(sheet, rows=np.arange(1, len(sheet) + 1))
     elif isinstance(source, np.ndarray):
         sheet = read_array(source)
-    elif hasattr(source, "columns") and hasattr(source, "__len__"):
+    elif hasattr(source, "__len__") and hasattr(source, "columns"):
         sheet = read_frame(source)
     else:
         raise InputError(f"Give a path, a data frame or an array, not a {type(source).__name__}.")
-    if not len(sheet):
-        raise InputError("There are no rows of data.")
     limits.require_within(len(sheet), limits.OBJECTS, "rows")
     return sheet
 

@@ -5,16 +5,22 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from smvgen import limits
 from smvgen.errors import InputError
-from smvgen.tables.sheet import Cells, Sheet, tidy
+from smvgen.tables.sheet import Cells, Sheet, as_text, tidy
 
 
 def read_frame(frame: Any) -> Sheet:
     limits.require_within(len(frame), limits.OBJECTS, "rows")
     if not hasattr(frame, "iloc"):
-        table = pa.table(frame)
+        try:
+            table = pa.table(frame)
+        except (pa.ArrowException, TypeError, ValueError) as error:
+            raise InputError(
+                "The frame has a column of an unknown type: cast it to numbers or text, or drop it."
+            ) from error
         return _sheet(table.columns, table.column_names)
     names = [" ".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in frame.columns]
     columns = [_from_pandas(series) for _, series in frame.items()]
@@ -32,12 +38,17 @@ def read_frame(frame: Any) -> Sheet:
 def _from_pandas(series: Any) -> Cells:
     if series.dtype.kind == "c":
         raise InputError(f"Column {series.name!r} holds complex numbers, which have no order.")
+    if str(getattr(series.dtype, "categories", series).dtype).startswith(("interval", "period")):
+        return _spelled(series).dictionary_encode()
     try:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
         # Mixed objects, such as numbers with a stray word, or a sparse column.
-        gaps = np.asarray(series.isna())
-        return pa.array([str(value) for value in series], pa.string(), mask=gaps)
+        return _spelled(series)
+
+
+def _spelled(series: Any) -> Cells:
+    return pa.array([str(value) for value in series], pa.string(), mask=np.asarray(series.isna()))
 
 
 def _sheet(columns: list[Cells], names: list[str], index: int | None = None) -> Sheet:
@@ -64,11 +75,15 @@ def read_parquet(data: bytes) -> Sheet:
         limits.require_within(file.metadata.num_rows, limits.OBJECTS, "rows")
         table = file.read(use_threads=False)
         table.validate(full=True)
-        stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        return _with_stored_index(table)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError("The Parquet file is damaged: write or copy it again.") from error
+
+
+def _with_stored_index(table: Any) -> Sheet:
+    stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
     names, columns, index = table.column_names, table.columns, None
     # pandas stores its index as a column, or as a range if it is one.
     if stored and isinstance(span := stored[0], dict):
@@ -76,8 +91,15 @@ def read_parquet(data: bytes) -> Sheet:
         if len(counted) == len(table) and (span["name"] or counted != range(len(table))):
             names, columns = [*names, span["name"] or "index"], [*columns, pa.array(counted)]
             index = len(names) - 1
-    elif stored and stored[0] in names:
-        index = names.index(stored[0])
+    elif stored and all(level in names for level in stored):
+        levels = [table[level] for level in stored]
+        if len(levels) > 1:
+            texts = [as_text(cells).cast(pa.string()) for cells in levels]
+            levels = [pc.binary_join_element_wise(*texts, " ")]
+        name = stored[0] if len(stored) == 1 and not stored[0].startswith("__") else "index"
+        table = table.drop_columns(stored)
+        names, columns = [*table.column_names, name], [*table.columns, *levels]
+        index = len(names) - 1
     return _sheet(columns, names, index)
 
 

@@ -31,6 +31,8 @@ def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
     iterations = [x for x in columns if x not in naming and (x.heading or x.kind is not Kind.EMPTY)]
     if not iterations:
         raise InputError("The history has no column of labels: it needs one for each iteration.")
+    if ids is None:
+        _refuse_shuffled(naming)
     order = None if ids is None else _order_by_id(naming, ids, sheet)
     if order is None:
         order = np.arange(size)
@@ -59,7 +61,7 @@ def _of_size(sheet: Sheet, size: int, dropped: int) -> Sheet:
     rows = len(sheet)
     if first is not None:
         named, labelled = _first_row(sheet, first)
-        if rows == size - 1 and not named:
+        if 0 < rows == size - 1 and not named:
             cells = [tidy(pa.array([cell], pa.string())) for cell in first]
             columns = [
                 pa.chunked_array([top, *pa.chunked_array(as_text(rest)).chunks])
@@ -153,3 +155,15 @@ def _order_by_id(naming: list[Column], ids: Cells, sheet: Sheet) -> Rows | None:
                 "data's ids, choose those with --id, or remove the column to match rows in order."
             )
     return None
+
+
+def _refuse_shuffled(naming: list[Column]) -> None:
+    """Row numbers out of order could be the data's rows, or be left over from an earlier table."""
+    for column in naming:
+        if column.numbers and not column.counts_rows and not column.corner:
+            values = np.sort(column.numbers.values)
+            if values[0] in (0, 1) and (np.diff(values) == 1).all():
+                raise InputError(
+                    f"Column {shown(column.name)} is out of order, and the data has no ids to "
+                    "match it with. Sort the history by it, or remove it to match rows in order."
+                )

@@ -27,9 +27,10 @@ class Labels(NamedTuple):
 
     def values(self, keep: Any = slice(None)) -> NDArray[Any]:
         """Integers if every label is one, and otherwise text."""
+        codes: Rows = self.codes[keep]
         if all(isinstance(name, int) for name in self.names):
-            return np.array(self.names, np.int64)[self.codes[keep]]
-        return np.array([str(name) for name in self.names], object)[self.codes[keep]]
+            return np.array(self.names, np.int64)[codes]
+        return np.array([str(name) for name in self.names], object)[codes]
 
 
 def read_labels(cells: Cells) -> Labels:

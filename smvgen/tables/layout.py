@@ -1,5 +1,6 @@
 """Where a table starts among the first rows of a file, and whether it starts with a header."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ import numpy as np
 
 from smvgen.errors import InputError
 from smvgen.tables.numbers import is_gap, value_of
-from smvgen.tables.sheet import folded, shown
+from smvgen.tables.sheet import shown
 
 HEAD_ROWS = 40
 """How many rows are looked at, beside comments and empty rows."""
-_FIRST_NAMES = ("name", "label", "sample", "index")
+_FIRST_NAME = re.compile(r"[Ii]d|(?i:name|label|sample|index|\w+[ _]id)")  # ID may be Idaho.
 
 
 class Line(NamedTuple):
@@ -109,6 +110,8 @@ class _Head:
 
     def is_filled(self, line: Line) -> bool:
         """More than a title, or a name with a value, padded to the table's width."""
+        if line.cells[0].endswith(":"):
+            return False
         usual = sum(map(bool, self.body))
         return sum(map(bool, line.cells)) >= min(usual, max(3, usual // 2 + 1))
 
@@ -130,6 +133,7 @@ class _Head:
     def heading(self, header: bool | None) -> Line | None:
         """The row above the first numbers that names the most numeric columns."""
         best, most = None, (False, 0)
+        numbers = {line.number for line in self.lines}
         for line in self.lines:
             cells = self.aligned(line)
             if cells is None or (line.comment and header is not None):
@@ -144,7 +148,9 @@ class _Head:
             unnamed = not cells[0] and 0 in self.numeric
             rank = (not line.comment, len(set(words)))
             enough = words and 2 * len(words) > len(self.numeric) - unnamed
-            if enough and (rank > most or (rank == most and line.comment)):
+            # An equal right below may be a row of stray words, which must not be lost.
+            apart = line.comment or line.number - 1 not in numbers
+            if enough and (rank > most or (rank == most and apart)):
                 best, most = line, rank
         return best
 
@@ -154,7 +160,9 @@ class _Head:
             if line.comment:
                 continue
             if len(cells) == self.width:
-                if self.is_filled(line) or any(cells[1:]) or self.numbers(cells):
+                if not cells[0].endswith(":") and (
+                    self.is_filled(line) or any(cells[1:]) or self.numbers(cells)
+                ):
                     return line
             elif len(cells) == self.width - 1 and line.quoted and self.aligned(line):
                 return line
@@ -175,21 +183,28 @@ class _Head:
             return not any(a and a == b for row in later for a, b in zip(cells, row, strict=True))
         numbers, words = self.numbers(cells), self.words(cells)
         values = list(numbers.values())
-        if len(words) > len(values) or cells[0] == "id" or folded(cells[0]) in _FIRST_NAMES:
+        if len(words) > len(values) or _FIRST_NAME.fullmatch(cells[0]):
             return True
         steps = np.diff(values)
         if not values or not ((steps > 0).all() or (steps < 0).all()) or len(self.full) == 1:
             return False
         # Numbers name columns when they count them, or are years or points on a scale.
         counts = len(values) > 1 and values == list(range(len(values)))
-        years = all(value in range(1900, 2101) for value in values)
+        below = [x for row in self.full[-5:] for x in self.numbers(row.cells).values()]
+        years = _are_years(values) and not _are_years(below)
         even = len(values) > 2 and np.allclose(steps, steps[0])
         unlike = 2 * sum(self._stands_out(at, line) for at in numbers) > len(values)
         if (counts or years or even) and (words or not cells[0]):
             return True
-        if unlike and (counts or (years and (len(values) > 1 or self.width > 1))):
+        named_rows = 0 not in self.numeric and bool(self.body[0])
+        # "gene" above g1, g2 and g3 may not be one of them.
+        coded = named_rows and cells[0].isalpha() and all(x[-1].isdigit() for x in self.body[0])
+        if (unlike and (counts or years)) or (named_rows and years and len(values) > 1):
             return True
-        if (unlike and (even or len(values) > 3)) or (counts and len(values) > 2):
+        doubtful = (
+            (counts and len(values) > 2) or (years and named_rows) or (coded and len(values) > 1)
+        )
+        if doubtful or (unlike and (even or len(values) > 3)):
             raise InputError(
                 f"Row {line.number} could be column names or data: give --header or --no-header."
             )
@@ -206,3 +221,7 @@ class _Head:
             return True
         low, high = min(values), max(values)
         return not 2 * low - high <= (value_of(cell) or 0) <= 2 * high - low
+
+
+def _are_years(values: Sequence[float]) -> bool:
+    return all(1900 <= value <= 2100 and value.is_integer() for value in values)

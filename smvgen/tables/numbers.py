@@ -96,7 +96,8 @@ def read_numbers(
         values, unit = plain[place], ""
         if values is None or mark == ",":
             values, unit = _read_written(cells, mark)
-        unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if doubtful else ()
+        suspect = doubtful and (plain[place] is None or "." in doubtful)
+        unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if suspect else []
         found[place] = Numbers(values, unit, int(unsure[0]) if len(unsure) else None)
     return found
 
@@ -137,7 +138,7 @@ def _decimal_mark(written: dict[int, Cells], points: int, delimiter: str) -> tup
     """The table's decimal mark, and the marks that might as well group thousands."""
     commas = 0
     for cells in written.values():
-        marked = cells.filter(pc.or_(*(pc.match_substring(cells, mark) for mark in ".,")))
+        marked = cells.filter(pc.invert(pc.ascii_is_decimal(cells)))[: 10 * _SAMPLE]
         if len(marked):
             by_point, by_comma = (matches(marked, _WRITTEN[mark]) for mark in ".,")
             points += int((by_point & ~by_comma).sum())

@@ -143,6 +143,8 @@ def matches(cells: Cells, pattern: str) -> Flags:
 
 
 def all_distinct(cells: Cells) -> bool:
+    if pa.types.is_nested(cells.type):
+        return False
     # Most columns repeat early, which saves hashing the rest.
     parts = (cells[:1000], cells)
     return not cells.null_count and all(len(pc.unique(part)) == len(part) for part in parts)
@@ -161,7 +163,7 @@ class Texts(Sequence[str]):
         return self.cells[at].to_pylist() if isinstance(at, slice) else self.cells[int(at)].as_py()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.cells.to_pylist())
+        yield from self.cells.to_pylist()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

@@ -44,7 +44,9 @@ def _chosen_grid(book: CalamineWorkbook, wanted: str | None) -> tuple[list[Any],
             raise InputError(f"--sheet: no sheet is named {shown(wanted)}. Choose from {known}.")
     chosen, grid = "", list[Any]()
     for name in names:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         # A cover sheet is passed over for the first one with rows of numbers.
         numeric = sum(any(type(x) in (int, float) for x in row) for row in rows[:1000]) > 1
         if numeric or not grid:

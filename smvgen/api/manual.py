@@ -19,6 +19,7 @@ from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer, Counterexample, Que
 from smvgen.errors import InputError
 from smvgen.files import read_text
 from smvgen.model.model import Model, Proposition, Role
+from smvgen.model.rendering import render_model
 from smvgen.reports.answers import answer_dict
 from smvgen.reports.document import diagnosis_dict
 from smvgen.reports.terminal import paragraphs
@@ -80,12 +81,17 @@ def check_edited(
     run, text = load_run(Path(folder)), read_text(Path(smv))
     _require_fingerprint(run.model, text, smv)
     answer = choose_engine(engine).ask(
-        Question(text, None, watched_names(run.model), timeout=timeout)
+        Question(text, _as_states(run.model, text), watched_names(run.model), timeout=timeout)
     )
     matched = match(run.model, answer.specs)
-    if matched.seal is None:
+    if matched.seal is None and answer.engine.name != "explicit":
         raise InputError(f"{smv} has lost its closing INVARSPEC, which ties it to the run.")
     return _explanation(run, answer, matched)
+
+
+def _as_states(model: Model, smv: str) -> Model | None:
+    """The explicit engine can stand in as long as the text says no more than the stored model."""
+    return model if smv == render_model(model) else None
 
 
 def _require_fingerprint(model: Model, text: str, path: File) -> None:

@@ -38,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     precluster = command("precluster", "precluster:run", "is there structure; how many clusters?")
     options.add(precluster, options.table, options.seed, options.json)
-    precluster.add_argument("--rule", help="the default rule, or one of Mosorov's two")
+    precluster.add_argument("--rule", choices=["valley", "mosorov", "modified"], default="valley")
 
     render = command("render", "runs:render", "write a run's SMV model, with no engine")
     options.add(render, options.run, options.table, options.model)

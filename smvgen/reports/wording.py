@@ -7,9 +7,11 @@ import numpy as np
 
 from smvgen.diagnosis.findings import Path, Process, Tally, Verdict
 from smvgen.diagnosis.objects import Violation
+from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Run
 from smvgen.reports.result import Result
+from smvgen.tables import Source
 from smvgen.traces import Trace
 
 INDEX_NAMES = {
@@ -67,15 +69,21 @@ def headline(result: Result) -> str:
     return f"{trace.origin.algorithm}{seed}{where}: {', '.join(sizes)}"
 
 
-def data_notes(result: Result) -> list[str]:
-    source, space = result.trace.source, result.trace.space
+def source_notes(source: Source, space: Space) -> list[str]:
     features = listed(source.columns, 12) or counted(space.points.shape[1], "column")
-    notes = [f"Features: {features}. Distance: {space.metric}. Scaling: {source.scaling}."]
+    notes = [f"Features: {features}."]
     if source.left_out:
         notes.append(f"Left out: {listed([f'{c} ({why})' for c, why in source.left_out], 12)}.")
-    notes += [*source.notes, *result.trace.origin.notes]
-    sizes = [f"{size:,} in {name}" for name, size in result.cluster_sizes().items()]
-    notes.append(f"Cluster sizes: {listed(sizes, 12)}.")
+    numbering = "count from 0" if source.rows is None else "are numbered as in the file"
+    rows = f" Rows {numbering}." if source.ids is None else ""
+    return [*notes, f"Distance: {space.metric}. Scaling: {source.scaling}.{rows}", *source.notes]
+
+
+def data_notes(result: Result) -> list[str]:
+    trace = result.trace
+    sizes = [f"{size:,} ({name})" for name, size in result.cluster_sizes().items()]
+    notes = [*source_notes(trace.source, trace.space), *trace.origin.notes]
+    notes.append(f"Objects in each cluster: {listed(sizes, 12)}.")
     if result.noise_share:
         notes.append(
             f"{result.noise_share:.1%} of the objects are noise, and left out of the indices."

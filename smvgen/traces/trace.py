@@ -33,6 +33,8 @@ class Origin:
     """Sentences for the report, such as how a default was chosen."""
     final_only: str = ""
     """Why the trace holds the final labels alone, as a sentence. Empty if it holds the run."""
+    dtype: str = "float64"
+    """The precision in which the algorithm saw the data."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

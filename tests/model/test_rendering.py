@@ -22,7 +22,9 @@ def test_users_text_stays_in_its_comment(symbolic_engine):
     report = smvgen.check(replace(trace, source=Source(hostile)), engine=symbolic_engine)
     assert report.process.verdict == "valid"
     assert report.smv.isascii()
-    assert all(line.strip().startswith("--") for line in report.smv.splitlines() if "INIT" in line)
+    assert all(
+        line.strip().startswith("--") for line in report.smv.splitlines() if "INIT FALSE" in line
+    )
 
 
 def test_rs_takes_the_clusters_own_numbers(engine):

@@ -1,0 +1,38 @@
+"""`precluster`: is there cluster structure, and how many clusters?"""
+
+from argparse import Namespace
+
+import numpy as np
+
+from smvgen import progress
+from smvgen.algorithms import PreClustering
+from smvgen.cli.outcome import Outcome
+from smvgen.cli.reading import table_from
+from smvgen.geometry.space import Space
+from smvgen.reports.terminal import paragraphs
+from smvgen.reports.wording import listed, source_notes
+
+
+def run(arguments: Namespace) -> Outcome:
+    table = table_from(arguments)
+    space = Space.of(table.features)
+    progress.tell("Looking for cluster structure")
+    found = PreClustering(arguments.rule, random_state=arguments.seed).fit(space.points)
+    sizes = np.bincount(found.labels_).tolist()
+    answer = "The data has no cluster structure: it is 1 cluster."
+    if found.has_structure_:
+        counts = listed([f"{size:,}" for size in sizes], 20)
+        answer = f"The data has cluster structure: {found.n_clusters_} clusters, of sizes {counts}."
+    notes = source_notes(table.source, space)
+    return Outcome(
+        lambda: "\n".join([*paragraphs([answer], 0), *paragraphs([found.reason_, *notes])]),
+        lambda: {
+            "format": 1,
+            "clusters": int(found.n_clusters_),
+            "has_structure": bool(found.has_structure_),
+            "sizes": sizes,
+            "rule": arguments.rule,
+            "reason": found.reason_,
+            "notes": notes,
+        },
+    )

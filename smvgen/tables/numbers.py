@@ -97,7 +97,7 @@ def read_numbers(
         if values is None or mark == ",":
             values, unit = _read_written(cells, mark)
         suspect = doubtful and (plain[place] is None or "." in doubtful)
-        unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if suspect else []
+        unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if suspect else list[int]()
         found[place] = Numbers(values, unit, int(unsure[0]) if len(unsure) else None)
     return found
 

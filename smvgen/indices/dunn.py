@@ -1,11 +1,13 @@
 """Dunn's index and the largest cluster diameter, exactly, for each iteration of a run."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from smvgen.arrays import Floats
+from smvgen import limits
+from smvgen.arrays import PENDING, Floats
 from smvgen.errors import InputError
 from smvgen.geometry.coordinates import Coordinates
 from smvgen.geometry.distances import Distances, as_distances, distances_in
@@ -16,6 +18,9 @@ from smvgen.indices.tracks import Tracks
 from smvgen.tables import as_table
 from smvgen.traces import History, Trace
 from smvgen.traces.spelling import encode
+
+# Even a K-Means run from a random start rarely moves objects more often than this on average.
+CHANGES_AN_OBJECT = 4
 
 
 class Curves(NamedTuple):
@@ -48,7 +53,12 @@ def index_curves(X: Any, history: Any, *, metric: str = "euclidean") -> Curves:
     `X` has shape (objects, features), or is a distance matrix if `metric` is "precomputed".
     `history` has shape (iterations, objects), in any labels; -1 is noise and -2 is pending.
     """
-    trace = Trace.from_labels(history, X, metric=metric)
+    table = as_table(X)
+    if numbered := _as_numbered(history):
+        space = Space.of(table.features, metric)
+        if len(space) == numbered.n_objects:
+            return curves(space, numbered)
+    trace = Trace.from_labels(history, table, metric=metric)
     return curves(trace.space, trace.history)
 
 
@@ -62,6 +72,30 @@ def dunn_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float:
     if len(codes) != len(space):
         raise InputError(f"There are {len(codes):,} labels for {len(space):,} objects.")
     return float(curves(space, History.of_codes([codes])).dunn[0])
+
+
+def _as_numbered(history: Any) -> History | None:
+    """Integer labels that can serve as codes, which saves aligning the iterations.
+
+    Renaming changes no index, but makes the search slower, so a renamed run is left to be aligned.
+    """
+    is_table = type(history) is np.ndarray and history.ndim == 2
+    if not (is_table or isinstance(history, list | tuple)) or len(history) == 0:
+        return None
+    if not all(_are_codes(labels) and len(labels) == len(history[0]) for labels in history):
+        return None
+    changes = sum(np.count_nonzero(before != after) for before, after in pairwise(history))
+    return History.of_codes(history) if changes <= CHANGES_AN_OBJECT * len(history[0]) else None
+
+
+def _are_codes(labels: Any) -> bool:
+    return (
+        type(labels) is np.ndarray
+        and labels.ndim == 1
+        and len(labels) > 0
+        and labels.dtype.kind in "iu"
+        and PENDING <= int(labels.min()) <= int(labels.max()) < limits.CLUSTERS
+    )
 
 
 def _without_copies(tracks: Tracks, distances: Distances, space: Coordinates) -> Tracks:

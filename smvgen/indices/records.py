@@ -85,21 +85,21 @@ class Records:
         costs = costs[live]
         np.copyto(costs, np.inf, where=useless(live))
         hits = _hits(costs, live, bars, error)
-        if np.count_nonzero(hits) > len(a) + FEW:
-            # The pairs that looked best were useless, so the records may still be far off.
-            self._offer_best_of_rows(a[live], b, costs, error, bars[0][live])
+
+        def offer(some: Rows) -> None:
+            i, j = np.divmod(some, len(b))
+            self._offer_best_by_tracks(a[live[i]], b[j], costs[i, j].astype(np.float64), error)
+
+        if len(hits) > 8 * FEW:
+            # Some iterations still have poor records, which a sample of the hits will improve.
+            offer(hits[:: len(hits) // (4 * FEW)])
             hits = _hits(costs, live, limits(), error)
-        if (
-            error
-            and costs.dtype == np.float32
-            and np.count_nonzero(hits) > len(a) * len(b) // 32 + FEW
-        ):
+        if error and costs.dtype == np.float32 and len(hits) > len(a) * len(b) // 32 + FEW:
             # So many hits are ties or rounding errors, which more digits tell apart.
             precise = self.distances.tiles(a, b, precise=True)(slice(None), slice(None))
             self.examine(a, b, precise, limits, useless)
-            return
-        i, j = np.divmod(np.flatnonzero(hits), len(b))
-        self._offer_best_by_tracks(a[live[i]], b[j], costs[i, j].astype(np.float64), error)
+        else:
+            offer(hits)
 
     def _offer_best_of_rows(
         self, a: Rows, b: Rows, costs: Any, error: float, limits: Floats
@@ -125,12 +125,13 @@ class Records:
         self.offer(a, b, costs, error)
 
 
-def _hits(costs: Any, rows: Rows, limits: Limits, error: float) -> Flags:
+def _hits(costs: Any, rows: Rows, limits: Limits, error: float) -> Rows:
+    """The flat positions of the costs that may beat both their limits."""
     row_limits, column_limits = limits[0][rows] + error, limits[1] + error
     hits = costs < _rounded_up(row_limits, costs.dtype)[:, None]
     if column_limits.min() < row_limits.max():
         hits &= costs < _rounded_up(column_limits, costs.dtype)
-    return np.asarray(hits)
+    return np.flatnonzero(hits)
 
 
 def _rounded_up(limits: Floats, dtype: Any) -> Any:

@@ -1,0 +1,99 @@
+"""The Matplotlib figure of a report."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from smvgen.arrays import Floats
+from smvgen.errors import SmvgenError
+from smvgen.reports import wording
+from smvgen.reports.result import Result
+from smvgen.reports.scene import COLOURS, GREY, clipped, scene_of
+from smvgen.reports.terminal import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_SHAPES = "os^DvP*"
+_CLUSTERS_NAMED = 12
+_SUSPECTS_RINGED = 20
+_FAULT = "#c2281d"
+
+
+def plot_report(result: Result) -> "Figure":
+    """The Dunn and diam curves with the violations marked, beside the final clusters."""
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise SmvgenError("Plots need Matplotlib: run `pip install matplotlib`.") from error
+
+    figure = pyplot.figure(figsize=(11, 5), layout="constrained")
+    grid = figure.add_gridspec(2, 2, width_ratios=(4, 5))
+    dunn = figure.add_subplot(grid[0, 0])
+    diam = figure.add_subplot(grid[1, 0], sharex=dunn, xlabel="iteration")
+    run, violations = result.model.runs[0], result.process.violations if result.process else []
+    _curve(dunn, "Dunn (higher is better)", np.array(run.dunn), violations)
+    _curve(diam, "diam (lower is better)", np.array(run.diam), violations)
+    if violations:
+        dunn.legend(frameon=False)
+    _objects(figure.add_subplot(grid[:, 1]), result)
+    checks = {"Structure": result.structure, "Process": result.process}
+    verdicts = "    ".join(f"{name}: {check.verdict}" for name, check in checks.items() if check)
+    figure.suptitle(f"{verdicts}\n{_plain(wording.headline(result), 110)}")
+    return figure
+
+
+def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> None:
+    iterations, faults = np.arange(1, len(values) + 1), np.array(violations, int)
+    finite = np.where(np.isfinite(values), values, np.nan)
+    axes.plot(iterations, finite, color=COLOURS[0], marker="." if len(values) <= 100 else "")
+    axes.plot(faults, finite[faults - 1], "X", color=_FAULT, markersize=8, label="violation")
+    gaps = {"infinite": np.isinf(values), "undefined": np.isnan(values)}
+    notes = [
+        f"{kind} in {wording.counted(int(where.sum()), 'iteration')}"
+        for kind, where in gaps.items()
+        if where.any()
+    ]
+    axes.set_title("; ".join([name, *notes]), loc="left", fontsize="medium")
+    axes.set_xlim(0.5, len(values) + 0.5)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _objects(axes: "Axes", result: Result) -> None:
+    scene, history = scene_of(result, most_stops=1), result.trace.history
+    points, codes = scene.projection.points, history.final[scene.rows]
+    size = float(np.clip(12_000 / len(codes), 5, 28))
+    # Clusters that look the same are drawn together, or thousands of them would take minutes.
+    looks = np.where(codes < 0, codes, codes % (len(COLOURS) * len(_SHAPES)))
+    few = result.n_clusters <= _CLUSTERS_NAMED
+    for look in np.unique(looks).tolist():
+        members = looks == look
+        name = ("cluster " if look >= 0 else "") + history.describe(codes[members][0])
+        axes.scatter(
+            *points[members].T,
+            s=size,
+            color=GREY if look < 0 else COLOURS[look % len(COLOURS)],
+            marker="x" if look < 0 else _SHAPES[look % len(_SHAPES)],
+            linewidths=0.8 if look < 0 else 0,
+            label=_plain(name, 30) if few or look < 0 else None,
+        )
+    if ringed := min(len(scene.suspects), _SUSPECTS_RINGED):
+        ink = axes.title.get_color()
+        axes.scatter(*points[:ringed].T, s=110, facecolors="none", edgecolors=ink, label="suspect")
+    across, up = (_plain(name, 50) for name in scene.projection.axes)
+    axes.set(xlabel=across, ylabel=up)
+    if not up:
+        axes.set_yticks([])
+    if scene.projection.to_scale:
+        axes.set_aspect("equal", adjustable="datalim")
+    sample = f", a sample of {len(codes):,} objects" if len(codes) < history.n_objects else ""
+    axes.set_title(f"Final clusters{sample}", loc="left", fontsize="medium")
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def _plain(text: str, most: int) -> str:
+    """Matplotlib reads what lies between dollar signs as a formula."""
+    return printable(clipped(text, most)).replace("$", r"\$")

@@ -76,7 +76,7 @@ def sweep(parser: ArgumentParser) -> None:
     )
     add("-k", type=_numbers, default="2..10", metavar="2..10", help="a range or a list")
     add("--seeds", type=_numbers, default="0", metavar="0..4", help="a range or a list")
-    add("--jobs", type=int, metavar="N", help="how many runs at once")
+    add("--jobs", type=int, metavar="N", help="how many runs at once (default: by their size)")
     add("--dask", metavar="ADDRESS", help="run on this Dask scheduler")
     add("--out", type=Path, metavar="DIR", help="store the comparison as JSON and HTML")
 

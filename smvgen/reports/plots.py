@@ -63,7 +63,7 @@ def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> No
 
 def _objects(axes: "Axes", result: Result) -> None:
     scene, history = scene_of(result, most_stops=1), result.trace.history
-    points, codes = scene.projection.points, history.final[scene.rows]
+    (x, y), codes = scene.projection.points.T, history.final[scene.rows]
     size = float(np.clip(12_000 / len(codes), 5, 28))
     # Clusters that look the same are drawn together, or thousands of them would take minutes.
     looks = np.where(codes < 0, codes, codes % (len(COLOURS) * len(_SHAPES)))
@@ -72,7 +72,8 @@ def _objects(axes: "Axes", result: Result) -> None:
         members = looks == look
         name = ("cluster " if look >= 0 else "") + history.describe(codes[members][0])
         axes.scatter(
-            *points[members].T,
+            x[members],
+            y[members],
             s=size,
             color=GREY if look < 0 else COLOURS[look % len(COLOURS)],
             marker="x" if look < 0 else _SHAPES[look % len(_SHAPES)],
@@ -81,7 +82,9 @@ def _objects(axes: "Axes", result: Result) -> None:
         )
     if ringed := min(len(scene.suspects), _SUSPECTS_RINGED):
         ink = axes.title.get_color()
-        axes.scatter(*points[:ringed].T, s=110, facecolors="none", edgecolors=ink, label="suspect")
+        axes.scatter(
+            x[:ringed], y[:ringed], s=110, facecolors="none", edgecolors=ink, label="suspect"
+        )
     across, up = (_plain(name, 50) for name in scene.projection.axes)
     axes.set(xlabel=across, ylabel=up)
     if not up:

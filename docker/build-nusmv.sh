@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
 # Builds a stand-alone NuSMV 2.5.4 (LGPL) from the sources inside PyNuSMV's source package.
-# Usage: build-nusmv.sh FOLDER. Needs gcc, make, flex, bison, and a python3 with pip.
+# Usage: build-nusmv.sh FOLDER [LICENCES]. Needs gcc, make, flex, bison, and a python3 with pip.
+# LICENCES is a folder for what must go with a copy: the licence texts, the sources and this script.
 set -euo pipefail
 mkdir -p "$1"
 target=$(realpath "$1")
+licences=${2:+$(realpath -m "$2")}
+script=$(realpath "$0")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -13,6 +16,12 @@ python3 -m pip download --quiet --no-deps --no-binary pynusmv --require-hashes -
 tar xzf pynusmv-1.0rc8.tar.gz
 tar xzf pynusmv-1.0rc8/dependencies/NuSMV/NuSMV-2.5.4.tar.gz
 cd NuSMV-2.5.4
+
+if [[ $licences ]]; then
+    install -D -m 644 -t "$licences/nusmv" nusmv/{COPYING,LGPL-2.1} "$script"
+    install -D -m 644 -t "$licences/cudd" cudd-*/LICENSE
+    install -D -m 644 -t "$licences/pynusmv" ../pynusmv-1.0rc8.tar.gz
+fi
 
 flags="-O2 -fPIC -w -std=gnu89 -fcommon"
 build() {

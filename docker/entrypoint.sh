@@ -1,0 +1,27 @@
+#!/bin/sh
+# Runs smvgen, or the program that the first argument names: NuSMV, python or sh.
+set -eu
+
+# Under --read-only, Docker leaves only /dev/shm writable.
+[ -w "${TMPDIR:-/tmp}" ] || export TMPDIR=/dev/shm
+
+# Numba ignores a cache that it cannot write to, so each container gets its own copy.
+if [ ! -w "$NUMBA_CACHE_DIR" ] && copy=$(mktemp -d); then
+    cp -R "$NUMBA_CACHE_DIR/." "$copy"
+    export NUMBA_CACHE_DIR="$copy"
+fi
+
+suggest_user() {
+    echo "smvgen: User $(id -u) cannot $1 $PWD. Mount the folder without :ro, and give" \
+        "docker run its owner: --user $(stat -c %u:%g "$PWD")" >&2
+}
+if [ ! -x "$PWD" ]; then
+    suggest_user read
+elif [ ! -w "$PWD" ]; then
+    case " $*" in *" --out"[\ =][!/]* | *" --out"[\ =]"$PWD"/*) suggest_user "write to" ;; esac
+fi
+
+case "${1-}" in
+NuSMV | python | sh) exec "$@" ;;
+*) exec smvgen "$@" ;;
+esac

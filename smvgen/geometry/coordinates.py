@@ -56,7 +56,7 @@ class Coordinates:
 
     def slack(self, rows: Rows) -> float:
         """Twice what rounding can add to the projection of any of these rows."""
-        return float(self._lengths[rows].max()) * 2 * self.rounding
+        return float(self._lengths[rows].max() * 2 * self.rounding)
 
     @cached_property
     def _lengths(self) -> Floats:

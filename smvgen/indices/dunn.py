@@ -103,8 +103,8 @@ def _without_copies(tracks: Tracks, distances: Distances, space: Coordinates) ->
     rows = tracks.rows
     prints = np.einsum("ij,j->i", space.points, np.cos(np.arange(space.dimensions)))[rows]
     ordered = np.sort(prints)
-    if np.count_nonzero(ordered[1:] == ordered[:-1]) * 100 < len(rows):
-        return tracks
+    if np.count_nonzero(ordered[1:] == ordered[:-1]) ** 2 < 100 * len(rows):
+        return tracks  # even in one pile, they make few pairs
     order = np.lexsort((prints, tracks.track_of[rows]))
     rows, prints = rows[order], prints[order]
     alike = np.flatnonzero((np.diff(prints) == 0) & (np.diff(tracks.track_of[rows]) == 0))

@@ -12,6 +12,7 @@ from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.coordinates import Coordinates, centre_of
 from smvgen.geometry.distances import Distances, Tile, blocks, chunks, strips
 from smvgen.indices.records import Limits, Records
+from smvgen.indices.touching import MOST_DIMENSIONS, settle_touching
 from smvgen.indices.tracks import Tracks
 
 # Sets up to these sizes are quicker to scan than to divide.
@@ -24,23 +25,28 @@ MOST_PARTS = 64
 
 def separations(distances: Distances, tracks: Tracks) -> Floats:
     """As scores. Infinite where there is only one group."""
-    search = _Search(Records(distances, tracks, together=False))
-    if distances.coordinates is None:
-        search.scan_within(tracks.rows, tracks.divided(tracks.rows))
+    records = Records(distances, tracks, together=False)
+    rows, space = tracks.rows, distances.coordinates
+    unsettled = tracks.divided(rows)
+    if space and space.dimensions <= MOST_DIMENSIONS and len(rows) > LEAF_SIDE and unsettled.any():
+        unsettled = settle_touching(records, space, unsettled)
+    search = _Search(records, unsettled)
+    if space:
+        search.within(rows, space)
     else:
-        search.within(tracks.rows, distances.coordinates)
-    return search.records.scores
+        search.scan_within(rows, unsettled)
+    return records.scores
 
 
 class _Search:
     """Every set of rows keeps the order of the tracks."""
 
-    def __init__(self, records: Records) -> None:
-        self.records, self.tracks = records, records.tracks
+    def __init__(self, records: Records, unsettled: Flags) -> None:
+        self.records, self.tracks, self.unsettled = records, records.tracks, unsettled
 
     def limit(self, iterations: Flags) -> float:
         """The score that a pair must be under to matter in any of these iterations."""
-        highest = self.records.best.values.max(initial=0, where=iterations)
+        highest = self.records.best.values.max(initial=0, where=iterations & self.unsettled)
         return float(self.records.to_beat(highest))
 
     def reach(self, iterations: Flags, space: Coordinates) -> float:

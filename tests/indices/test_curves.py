@@ -16,7 +16,7 @@ from sklearn.datasets import load_iris
 
 from smvgen.errors import InputError
 from smvgen.geometry import Space, distances
-from smvgen.indices import curves, diameter, dunn_score, index_curves, records, separation
+from smvgen.indices import curves, diameter, dunn_score, index_curves, records, separation, touching
 from smvgen.traces import History
 
 DATA = {
@@ -106,6 +106,8 @@ def as_if_large():
         patch.setattr(separation, "STRIP_ROWS", 4)
         patch.setattr(separation, "PART_SIZE", 8)
         patch.setattr(separation, "MOST_PARTS", 6)
+        patch.setattr(touching, "CROWD", 3)
+        patch.setattr(touching, "FIRST_BATCH", 2)
         patch.setattr(diameter, "LEAF_SIDE", 6)
         patch.setattr(diameter, "BLOCK_SIDE", 30)
         patch.setattr(distances, "BLOCK_SIDE", 30)
@@ -213,6 +215,24 @@ def test_labels_in_any_spelling(names):
 )
 def test_edge_values(X, labels, dunn, diam):
     np.testing.assert_equal(tuple(index_curves(np.c_[X], [labels])), ([dunn], [diam]))
+
+
+@given(run=runs(("uniform", "ties")))
+def test_every_form_of_history_gives_the_same_curves(run):
+    X, history = run
+    expected = curves(Space.of(X), History.of_codes(history))
+    gapped = np.where(np.array(history) < 0, history, np.array(history) * 10**9)
+    for form in (history, np.array(history, np.int8), iter(history), gapped, gapped.astype(str)):
+        np.testing.assert_allclose(index_curves(X, form), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "history",
+    [[], np.zeros((2, 2), int), np.zeros((0, 3), int), np.arange(3), [np.arange(3), np.arange(2)]],
+)
+def test_a_history_of_the_wrong_shape_is_refused(history):
+    with pytest.raises(InputError, match="history"):
+        index_curves([[0], [1], [2]], history)
 
 
 def test_labels_of_the_wrong_length_are_refused():

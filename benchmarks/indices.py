@@ -1,0 +1,127 @@
+"""Dunn and diam against the faster of permetrics and genieclust, and how they grow."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from genieclust.cluster_validity import generalised_dunn_index
+from permetrics import ClusteringMetric
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics import silhouette_score
+
+from benchmarks.harness import Row, cost, memory, peak_gigabytes, seconds, speedup
+from smvgen.geometry import Space
+from smvgen.indices import curves, dunn_score, index_curves
+from smvgen.traces import History
+
+PEERS = {
+    "permetrics": lambda X, y: ClusteringMetric(X=X, y_pred=y).dunn_index(use_modified=False),
+    "genieclust": lambda X, y: generalised_dunn_index(X, y, lowercase_d=1, uppercase_d=1),
+}
+TRIAL_ROWS = 2_000
+SHAPES = [
+    *((2_000, d) for d in (2, 8, 16, 128, 384)),
+    *((10_000, d) for d in (2, 16, 384)),
+    *((50_000, d) for d in (2, 16)),
+]
+
+
+def blobs(n: int, d: int, k: int) -> np.ndarray:
+    return make_blobs(n, d, centers=k, cluster_std=3, random_state=0)[0]
+
+
+def uniform(n: int, d: int, k: int) -> np.ndarray:
+    return np.random.default_rng(0).random((n, d))
+
+
+def lloyd(X: np.ndarray, k: int) -> Iterator[np.ndarray]:
+    """The assignments of K-Means from the first k rows, until they repeat."""
+    centres, labels = X[:k], None
+    while True:
+        step = KMeans(k, init=centres, max_iter=1).fit(X)
+        yield step.labels_
+        if np.array_equal(labels, step.labels_):
+            return
+        centres, labels = step.cluster_centers_, step.labels_
+
+
+def recorded(X: np.ndarray, k: int, most: int) -> History:
+    return History.of_codes(islice(lloyd(X, k), most))
+
+
+def fastest_peer(X: np.ndarray, labels: np.ndarray, ours: float) -> tuple[str, float]:
+    """The peer that wins a small trial, and the time of one call. Its value must be ours."""
+    trial = slice(TRIAL_ROWS)
+    times = {name: seconds(partial(dunn, X[trial], labels[trial])) for name, dunn in PEERS.items()}
+    name = min(times, key=times.__getitem__)
+    start = time.perf_counter()
+    theirs = PEERS[name](X, labels)
+    taken = time.perf_counter() - start
+    np.testing.assert_allclose(ours, theirs, rtol=1e-12)
+    return name, times[name] if len(X) <= TRIAL_ROWS else taken
+
+
+def whole_runs() -> Iterator[Row]:
+    for d, target in ((2, 200), (16, 50), (128, 50)):
+        for data in (blobs, uniform):
+            X = data(20_000, d, 20)
+            history = np.array(list(islice(lloyd(X, 20), 30)))
+            middle = len(history) // 2
+            peer, theirs = fastest_peer(X, history[middle], index_curves(X, history).dunn[middle])
+            yield speedup(
+                f"`index_curves`, {len(history)} iterations, {data.__name__}, 20,000 x {d}, k = 20",
+                seconds(partial(index_curves, X, history)),
+                theirs * len(history),
+                f"{peer} (one iteration timed, then scaled)",
+                target,
+            )
+
+
+def single_scores() -> Iterator[Row]:
+    for n, d in SHAPES:
+        X = uniform(n, d, 10)  # with no gaps, the fewest pairs can be ruled out
+        labels = recorded(X, 10, 5).final.copy()
+        peer, theirs = fastest_peer(X, labels, dunn_score(X, labels))
+        ours = seconds(partial(dunn_score, X, labels), 9 if n <= TRIAL_ROWS else 2)
+        yield speedup(f"`dunn_score`, uniform, {n:,} x {d}, k = 10", ours, theirs, peer, 2)
+
+
+def fresh_curves(X: np.ndarray, history: History) -> None:
+    curves(Space.of(X), history)
+
+
+def growth() -> Iterator[Row]:
+    for d in (2, 8):
+        runs = [(X, recorded(X, 20, 20)) for X in (uniform(n, d, 20) for n in (20_000, 200_000))]
+        small, large = (seconds(partial(fresh_curves, X, run)) / len(run) for X, run in runs)
+        work = f"indices for an iteration, uniform, 200,000 x {d}"
+        yield cost(work, large, small, "20,000 objects", 15)
+
+
+def large_runs() -> Iterator[Row]:
+    X = blobs(1_000_000, 2, 100)
+    history = recorded(X, 100, 50)
+    work = f"indices, {len(history)} iterations, blobs, 1,000,000 x 2, k = 100"
+    fit = partial(KMeans(100, init=X[:100], max_iter=len(history), tol=0).fit, X)
+    job = partial(fresh_curves, X, history)
+    yield cost(work, seconds(job, 2), seconds(fit, 2), "scikit-learn's fit", 1.5)
+    yield memory(work, peak_gigabytes(job), 0.6)
+
+    X = blobs(100_000, 64, 50)
+    history = recorded(X, 50, 30)
+    fifth = seconds(partial(silhouette_score, X[:20_000], history.final[:20_000]), 1)
+    yield cost(
+        f"indices, {len(history)} iterations, blobs, 100,000 x 64, k = 50",
+        seconds(partial(fresh_curves, X, history), 2),
+        25 * fifth,
+        "`silhouette_score` (a fifth of the rows timed, then scaled)",
+        0.1,
+    )
+
+
+def measure() -> Iterator[Row]:
+    for topic in (whole_runs, single_scores, growth, large_runs):
+        yield from topic()

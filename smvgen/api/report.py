@@ -12,7 +12,7 @@ from smvgen.diagnosis.findings import Diagnosis, Verdict
 from smvgen.errors import InputError
 from smvgen.files import Content, write_folder
 from smvgen.reports.document import report_dict
-from smvgen.reports.objects import object_columns, write_objects
+from smvgen.reports.objects import as_frame, object_columns, write_objects
 from smvgen.reports.result import Result
 from smvgen.reports.text import report_text
 
@@ -33,9 +33,7 @@ class Report(Result):
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each object: id, source row, cluster and suspicion."""
-        import pandas as pd
-
-        return pd.DataFrame(object_columns(self))
+        return as_frame(object_columns(self))
 
     def to_html(self) -> str:
         """One self-contained page."""

@@ -85,7 +85,11 @@ def _imported(arguments: Namespace, table: Table) -> Trace:
     if clash := next((option for option, given in clashes.items() if given), None):
         source = "--history" if arguments.history else "--labels"
         raise InputError(f"{source} brings a run made elsewhere, so {clash} does not apply.")
-    history = read_history(arguments.history, table) if arguments.history else [table.labels]
+    history = (
+        read_history(arguments.history, table, encoding=arguments.text_encoding)
+        if arguments.history
+        else [table.labels]
+    )
     trace = Trace.from_labels(
         history,
         table,

@@ -1,6 +1,7 @@
 """A Model as JSON, so that a stored run is explained by the very model that was checked."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from smvgen.errors import InputError
@@ -30,20 +31,33 @@ def model_from_json(text: str) -> Model:
         document = json.loads(text)
         if (version := document.pop("format")) != FORMAT:
             raise ValueError(f"its format is {version!r}, and this smvgen reads format {FORMAT}")
-        document["runs"] = tuple(map(_run, document["runs"]))
-        document["propositions"] = {
+        document["runs"] = tuple(_runs(document["runs"]))
+        known = document["propositions"] = {
             name: Proposition(tuple((int(a), int(b)) for a, b in item["ranges"]), item["meaning"])
             for name, item in document["propositions"].items()
         }
         document["specs"] = tuple(
-            Spec(item["name"], parse(item["formula"]), Role(item["role"]), item["meaning"])
+            Spec(item["name"], parse(item["formula"], known), Role(item["role"]), item["meaning"])
             for item in document["specs"]
         )
         return Model(**document)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise InputError(f"The stored model cannot be read: {error}") from error
 
 
-def _run(item: dict[str, Any]) -> Run:
-    dunn, diam = (tuple(map(float, item[index])) for index in ("dunn", "diam"))
-    return Run(int(item["first"]), item["seed"], dunn, diam, tuple(item["moved"]))
+def _runs(items: list[dict[str, Any]]) -> Iterator[Run]:
+    first = 1
+    for item in items:
+        dunn, diam = (tuple(map(float, item[index])) for index in ("dunn", "diam"))
+        run = Run(first, item["seed"], dunn, diam, tuple(map(int, item["moved"])))
+        if item["first"] != first or not len(dunn) == len(diam) == len(run):
+            raise ValueError("its runs do not fit together")
+        first = run.done + 1
+        yield run

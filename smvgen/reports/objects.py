@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from smvgen.errors import SmvgenError
 from smvgen.reports.result import Result
 
 # Spreadsheets run a cell that starts like this, also after a delimiter of their own locale.
@@ -33,6 +34,14 @@ def object_columns(result: Result) -> dict[str, Any]:
     if trace.memberships is not None:
         columns |= {f"membership_{i}": column for i, column in enumerate(trace.memberships.T)}
     return columns
+
+
+def as_frame(data: Any) -> Any:
+    try:
+        import pandas as pd
+    except ImportError as error:
+        raise SmvgenError("A frame needs pandas: install it, or smvgen's `plot` extra.") from error
+    return pd.DataFrame(data)
 
 
 def write_objects(result: Result, file: IO[bytes]) -> None:

@@ -19,7 +19,6 @@ from smvgen.tables.layout import HEAD_ROWS, Layout, Line, find_layout, ragged, u
 from smvgen.tables.numbers import value_of
 from smvgen.tables.sheet import Dialect, Sheet, folded, is_text, matches, tidy, to_numpy
 
-COLUMNS = 100_000
 _DELIMITERS = "\t;,| "
 _COMMENT = re.compile(r"#+(?:\s(?!of )|$)|##|```")
 # A decimal point that cannot be a thousands mark.
@@ -33,7 +32,7 @@ def read_delimited(data: bytes, dialect: Dialect) -> Sheet:
         delimiter, head[0] = delimiter or hint[1], "\n"
     delimiter = delimiter or _choose_delimiter(head, dialect.decimal)
     lines = _split(head, delimiter)
-    limits.require_within(usual_width(lines), COLUMNS, "columns")
+    limits.require_within(usual_width(lines), limits.COLUMNS, "columns")
     layout = find_layout(lines, dialect.header, spaced=delimiter == " ")
     if delimiter != " " and any(f'{delimiter} "' in text for text in head):
         data = data.replace(f'{delimiter} "'.encode(), f'{delimiter}"'.encode())

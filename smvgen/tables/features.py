@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from smvgen import limits
 from smvgen.arrays import Flags
 from smvgen.errors import InputError, LimitError
 from smvgen.tables.column import Column
 from smvgen.tables.labels import Labels
 from smvgen.tables.numbers import Numbers, is_gap, value_of
 from smvgen.tables.sheet import Sheet, as_text, shown
-
-CATEGORIES = 1_000
-ENCODED_CELLS = 500_000_000
 
 
 class Part(NamedTuple):
@@ -134,11 +132,15 @@ def assemble(
 
 def _refuse_explosion(parts: Sequence[Part], size: int) -> None:
     widths = {x.column.name: len(x.content.names) for x in parts if isinstance(x.content, Labels)}
-    if max(widths.values(), default=0) > CATEGORIES or sum(widths.values()) * size > ENCODED_CELLS:
+    if (
+        max(widths.values(), default=0) > limits.CATEGORIES
+        or sum(widths.values()) * size > limits.ENCODED_CELLS
+    ):
         name = max(widths, key=widths.__getitem__)
         raise LimitError(
             f"--categorical: column {shown(name)} has {widths[name]:,} values. The limits are "
-            f"{CATEGORIES:,} a column and {ENCODED_CELLS:,} encoded cells: --exclude it."
+            f"{limits.CATEGORIES:,} a column and {limits.ENCODED_CELLS:,} encoded cells: "
+            "--exclude it."
         )
 
 

@@ -21,7 +21,6 @@ from smvgen.tables.delimited import read_delimited
 from smvgen.tables.frames import read_array, read_frame, read_npy, read_parquet
 from smvgen.tables.sheet import Dialect, Sheet, shown
 
-FILE_BYTES = 8 * 2**30
 _BINARY = (b"\x93NUMPY", b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP = b"\x1f\x8b"
 _NO_TABLE = re.compile(rb'\s*(?:\[\s*[\[{]|\{\s*"|<[!?]|<html|<table)|(?s:.{0,99}\0.?\0.?\0)')
@@ -82,7 +81,7 @@ def _read_within_limits(file: Any) -> bytes:
             text = not chunk.startswith((*_BINARY, _GZIP))
         data.write(chunk)
         lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))) if text else 0
-        limits.require_within(data.tell(), FILE_BYTES, "bytes or more")
+        limits.require_within(data.tell(), limits.FILE_BYTES, "bytes or more")
         # Titles and comments get some room here. The rows are counted exactly once they are read.
         if lines > limits.OBJECTS + 10_000:
             limits.require_within(lines, limits.OBJECTS, "rows or more")
@@ -102,7 +101,7 @@ def _read_format(data: bytes, dialect: Dialect) -> Sheet:
     if _NO_TABLE.match(data):
         raise InputError(
             "This is JSON, markup or binary data, not a table. Save it as CSV, "
-            "or give --encoding if it is UTF-16 text."
+            "or give --text-encoding if it is UTF-16 text."
         )
     return arff.read_arff(data) if arff.START.match(data) else read_delimited(data, dialect)
 
@@ -113,9 +112,9 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
-        raise InputError(f"--encoding: {shown(encoding)} is unknown. Try cp1252.") from None
+        raise InputError(f"--text-encoding: {shown(encoding)} is unknown. Try cp1252.") from None
     except UnicodeError:
         raise InputError(
             f"This is not {encoding} text, ARFF, xlsx, Parquet or .npy. If it is text, save it as "
-            "UTF-8 or give --encoding: Excel writes cp1252, or utf-16 for Unicode Text."
+            "UTF-8 or give --text-encoding: Excel writes cp1252, or utf-16 for Unicode Text."
         ) from None

@@ -157,7 +157,7 @@ def test_a_unit_is_removed_only_if_the_column_shares_it(read, refusal):
         ("\n \n", "no rows"),
         ("x,y\n", "no rows"),
         ('[{"x": 1}]', "JSON"),
-        (bytes(range(256)), "--encoding"),
+        (bytes(range(256)), "--text-encoding"),
         (bytes(500), "binary"),
         (gzip.compress(CLEAN.encode())[:-9], "gzip file is damaged"),
         (b"PK\x03\x04 cut", "damaged"),
@@ -181,7 +181,7 @@ def test_paths_that_are_no_files(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_other_encodings_are_named(read, refusal, encoding):
     data = "größe,y\n1,2\n3,5\n".encode(encoding)
-    assert "--encoding" in refusal(data)
+    assert "--text-encoding" in refusal(data)
     assert read(data, encoding=encoding).source.columns == ("größe", "y")
 
 

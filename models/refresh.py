@@ -7,7 +7,7 @@ from smvgen.cli import main
 COMMANDS = {
     "kmeans": "render examples/iris.csv -k 3",
     "kmeans-paper-encoding": "render examples/iris.csv -k 3 --encoding paper",
-    "kmeans-restarts": "render examples/shops.csv -k 4 --set init=random --set n_init=1 --restarts 3",
+    "kmeans-restarts": "render examples/shops.csv -k 4 --set init=random --restarts 3",
     "dbscan": "render examples/shops.csv -a dbscan",
     "birch": "render examples/shops.csv -a birch -k 4",
     "som": "render examples/shops.csv -a som -k 4",

@@ -78,7 +78,7 @@ class Labelling:
         return self._labelled[id(formula)][1]
 
     def _label(self, formula: Formula) -> States:
-        match formula.op, [self.states(operand) for operand in formula.operands]:
+        match formula.op, list(map(self.states, formula.operands)):
             case "TRUE", _:
                 return self.everything
             case "FALSE", _:
@@ -130,8 +130,10 @@ class Labelling:
                 deciding = [p for p in operands if (state in self.states(p)) == holds]
             case _, operands:
                 deciding = list(operands)
-        paths = (self.evidence(operand, state) for operand in deciding)
-        return next((path for path in paths if len(path) > 1), [state])
+        for operand in deciding:
+            if len(path := self.evidence(operand, state)) > 1:
+                return path
+        return [state]
 
     def _shortest_path(self, start: int, through: States, goal: States) -> list[int]:
         came_from, queue = {start: start}, deque([start])

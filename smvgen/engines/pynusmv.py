@@ -15,6 +15,7 @@ from typing import Any
 from smvgen.engines import installation
 from smvgen.engines.children import Child, describe_exit
 from smvgen.engines.faults import REFUSALS, rejection
+from smvgen.engines.pins import PYNUSMV_VERSION
 from smvgen.engines.protocol import Answer, Counterexample, EngineInfo, Question, SpecAnswer
 from smvgen.errors import EngineCrashError, EngineError, EngineUnavailableError
 
@@ -124,9 +125,7 @@ def _private_worker(may_install: bool) -> Worker:
     environment = {"LD_LIBRARY_PATH": str(prefix / "lib"), "LC_ALL": "C.UTF-8"}
 
     def start() -> Worker:
-        return Worker(
-            str(prefix / "bin/python3.6"), "-I", installation.PYNUSMV_VERSION, environment
-        )
+        return Worker(str(prefix / "bin/python3.6"), "-I", PYNUSMV_VERSION, environment)
 
     if found := installation.identity():
         with suppress(EngineError):

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import smvgen
+from smvgen import limits
 from smvgen.traces import Origin
 from tests.samples import formulas, random_trace, seeds
 
@@ -49,3 +51,11 @@ def test_on_restarts(pynusmv, nusmv, run_seeds, spec):
         assert tally.witness in (valid or [None])
         assert tally.offender in (invalid or [None])
         assert replace(report.process, specs=[]) == replace(alone[run_seeds[0]], specs=[])
+
+
+@pytest.mark.parametrize("wrapping", ["A [FALSE U {}]", "AG {}", "AX {}", "E [conv U {}]"])
+def test_on_the_deepest_spec(engine, wrapping):
+    spec = "FALSE"
+    for _ in range(limits.SPEC_NESTING):
+        spec = wrapping.format(spec)
+    assert smvgen.check(random_trace(1), specs=[spec], engine=engine).specs[0].holds is False

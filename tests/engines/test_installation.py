@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from smvgen.engines import installation
+from smvgen.engines.pins import CONDA_PACKAGES
 from smvgen.errors import EngineUnavailableError
 
 VERIFY = ["verify", "examples/iris.csv", "--labels", "species", "--json", "--fail-on", "never"]
@@ -70,9 +71,7 @@ def test_a_bad_download_installs_nothing(
 ):
     if served:
         (tmp_path / "linux-64").mkdir()
-        (tmp_path / "linux-64" / next(iter(installation.CONDA_PACKAGES))).write_text(
-            "something else"
-        )
+        (tmp_path / "linux-64" / next(iter(CONDA_PACKAGES))).write_text("something else")
     monkeypatch.delenv("SMVGEN_NO_DOWNLOAD", raising=False)
     monkeypatch.setenv("SMVGEN_CONDA_CHANNEL", local_server)
     monkeypatch.setenv("SMVGEN_CACHE", str(tmp_path / "cache"))

@@ -1,48 +1,80 @@
-"""From a partition to its evidence."""
+"""From a partition to its evidence: survey the data, repair the run, and weigh the difference."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from smvgen.arrays import Codes
+from smvgen import progress
+from smvgen.arrays import Codes, Rows
+from smvgen.geometry.neighbours import Graph
 from smvgen.geometry.space import Space
-from smvgen.structure.evidence import MERGE, NOISY, TRIVIAL, Evidence, Finding, Name
-
-SAMPLE = 2000
-NEIGHBOURS = 10
+from smvgen.structure.cautions import is_one_lump, scale_findings, size_findings
+from smvgen.structure.evidence import Evidence, Name
+from smvgen.structure.faults import Faults, foreground
+from smvgen.structure.findings import Critic
+from smvgen.structure.repair import repair
+from smvgen.structure.suspicion import suspects
+from smvgen.structure.thresholds import DEFAULTS, Thresholds
+from smvgen.structure.view import View
 
 
 def assess(
-    space: Space, codes: Codes, names: Sequence[Name], columns: Sequence[str] = ()
+    space: Space,
+    codes: Codes,
+    names: Sequence[Name],
+    columns: Sequence[str] = (),
+    *,
+    thresholds: Thresholds = DEFAULTS,
 ) -> Evidence:
-    from sklearn.metrics import pairwise_distances
+    """`codes` index `names`. Negative ones, noise or pending, are in no cluster."""
+    progress.tell("Looking for gaps in the data")
+    clusters, sizes, names = _in_use(codes, names)
+    findings = list(size_findings(sizes, len(space), names))
+    if len(space) < 2:
+        only = ("It is the only object.",)
+        return Evidence(tuple(findings), np.zeros(1), 0.0, 0.0, only, np.zeros(1, np.int32))
 
-    rows = np.random.default_rng(0).permutation(len(space))[:SAMPLE]
-    if space.metric == "precomputed":
-        distances = space.points[np.ix_(rows, rows)]
+    view = View.of(space, clusters, thresholds.clear_gap)
+    repaired = repair(view.survey, view.labels, thresholds)
+    counted = foreground(view.graph, repaired.groups)
+    faults = Faults.between(view.labels[counted], repaired.groups[counted])
+    critic = Critic(view, repaired, names)
+    agreement = 0.0 if findings else faults.agreement
+    if is_one_lump(np.bincount(repaired.groups)):
+        agreement = 0.0
+        findings.append(critic.no_gaps())
     else:
-        distances = pairwise_distances(space.points[rows], metric=space.metric)
-    near = rows[np.argsort(distances, axis=1)[:, : NEIGHBOURS + 1]]
-    suspicion = (codes < 0).astype(float)
-    suspicion[rows] = (codes[near] != codes[rows, None]).mean(axis=1)
-    noise, crossing = float((codes < 0).mean()), float(suspicion[rows].mean())
-    findings = []
-    if len(np.unique(codes[codes >= 0])) < 2:
-        message = "There are fewer than two clusters."
-        findings.append(
-            Finding("one_cluster", (), {}, message, "Ask for more.", TRIVIAL.proposition)
-        )
-    if noise > 0.2:
-        message = f"{noise:.0%} of the objects are noise."
-        findings.append(
-            Finding("noise", (), {"share": noise}, message, "Raise eps.", NOISY.proposition)
-        )
-    if crossing > 0.08:
-        worst = names[max(0, int(codes[suspicion.argmax()]))] if names else 0
-        message = "Many neighbours lie in different clusters."
-        findings.append(
-            Finding("merge", (worst,), {"share": crossing}, message, "Lower k.", MERGE.proposition)
-        )
-    reasons = ("its neighbours are in its own cluster", "it has neighbours in other clusters")
-    score = -len(findings) - crossing
-    return Evidence(tuple(findings), suspicion, score, reasons, (suspicion > 0).astype(np.int32))
+        told = {finding.kind for finding in findings}
+        found = critic.findings(faults, fails=faults.agreement < thresholds.agreement)
+        findings += [finding for finding in found if finding.kind not in told]
+    findings[:0] = scale_findings(space, view.region[view.sample.rows], view.labels, columns)
+
+    hierarchy = view.survey.tree.groups(at_least=len(view.well_sampled()))
+    ranked = suspects(view, (repaired.groups, hierarchy), names)
+    # The first two terms choose among good runs and bad, and the others among the good.
+    score = (
+        0.25 * all(finding.proposition is None for finding in findings)
+        + agreement
+        + 0.3
+        * Faults.between(view.labels[counted], hierarchy[counted]).agreement
+        * (len(sizes) > 1)
+        + 0.15 * _modularity(view.graph, view.labels)
+    )
+    return Evidence(
+        tuple(findings), ranked.suspicion, score, agreement, ranked.reasons, ranked.reason_codes
+    )
+
+
+def _in_use(codes: Codes, names: Sequence[Name]) -> tuple[Rows, Rows, list[Name]]:
+    """Codes with none unused and -1 for every unclustered object, their sizes and their names."""
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    used = np.flatnonzero(sizes)
+    compact = np.append(np.cumsum(sizes > 0) - 1, -1)
+    return compact[np.maximum(codes, -1)], sizes[used], [names[code] for code in used.tolist()]
+
+
+def _modularity(graph: Graph, labels: Rows) -> float:
+    """High for many clusters with few links between them. A cut link costs threefold."""
+    kept = (labels[graph.links] == labels[:, None]) & (labels >= 0)[:, None]
+    shares = np.bincount(labels + 1) / len(labels)
+    return float(1 - (shares**2).sum() - 3 * (1 - kept.mean()))

@@ -25,7 +25,7 @@ TRIVIAL = Rule(
     "There are at least two real clusters, neither one that holds everything nor only specks.",
 )
 NOISY = Rule("tooMuchNoise", "noise_is_limited", "Few objects are left out of every cluster.")
-NO_GAPS = Rule("noGaps", "clusters_have_gaps", "A clear gap separates at least two clusters.")
+NO_GAPS = Rule("noGaps", "clusters_have_gaps", "A gap separates at least two clusters.")
 SPLIT = Rule(
     "shouldSplit", "no_cluster_should_split", "No large part of a cluster lies beyond a gap."
 )
@@ -54,6 +54,8 @@ class Evidence:
     """From 0 to 1 for each object: higher is more likely misassigned."""
     score: float
     """Higher is better, among partitions of the same data."""
+    agreement: float
+    """The adjusted Rand index of the run and its repair, or 0 where no repair would help."""
     reasons: tuple[str, ...]
     reason_codes: NDArray[np.int32]
     """For each object, its place in `reasons`."""

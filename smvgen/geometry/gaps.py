@@ -1,0 +1,118 @@
+"""Is there a gap between two sets of points?
+
+Two measures are combined, because each is fooled where the other is not. The valley along a line
+finds false gaps in curved shapes, and the count of cut links finds them in thin ones.
+"""
+
+import numpy as np
+
+from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.neighbours import Graph
+
+ENOUGH_LINKS = 100
+PRIOR_LINKS = 3
+PATCH = 150
+# Along the line, the two sides' medians are at 0 and 1.
+BANDWIDTH = 0.1
+STATIONS = np.linspace(-0.25, 1.25, 49)
+FIRST_MEDIAN, SECOND_MEDIAN, VALLEY_REACH = 8, 40, 6
+
+
+def contact(graph: Graph, first: Rows, second: Rows) -> float:
+    """About 1 or more where a cloud was cut in two, and near 0 across a clean gap."""
+    smaller = min(len(first), len(second))
+    most = max(2, min(graph.near.shape[1], smaller // 8), min(graph.links.shape[1], smaller // 2))
+    inside = np.minimum(_inner_cut(graph, first, most), _inner_cut(graph, second, most))
+    # Thin shapes have few links across any cut, so they are judged on more neighbours.
+    used = min(len(inside), max(10, int(np.searchsorted(inside, ENOUGH_LINKS)) + 1))
+
+    both = np.concatenate([first, second])
+    row, rank = np.nonzero(_crossing(graph, both, np.arange(len(both)) < len(first), None))
+    if not len(row):
+        return 0.0
+    cut = rank < used
+    neck = (cut.sum() + PRIOR_LINKS) / (inside[used - 1] + PRIOR_LINKS)
+    if cut.any():
+        row, rank = row[cut], rank[cut]
+    reach = max(_median(graph.lengths[side, used - 1]) for side in (first, second))
+    place = _busiest_place(graph, both[row], rank, reach)
+    patches = (_closest(graph.points[side], place) for side in (first, second))
+    return float(np.sqrt(neck * valley(*patches)))
+
+
+def valley(first: Floats, second: Floats) -> float:
+    """The density between two sets of points over that of the lower peak, on their best line."""
+    left, right = (np.sort(places) for places in _discriminant(first, second))
+    start, end = left[len(left) // 2], right[len(right) // 2]
+    if end <= start:
+        return 2.0
+    places = (np.concatenate([left, right]) - start) / (end - start)
+    offsets = (places[:, None] - STATIONS) / BANDWIDTH
+    # Scaled to vary as a Poisson count does, whose square root has a standard error of 1/2.
+    counts = np.sqrt(2) * np.exp(-0.5 * np.minimum(offsets**2, 50)).sum(axis=0) + 0.4
+    border = (left[-1 - len(left) // 50] + right[len(right) // 50]) / 2
+    border = min(max((border - start) / (end - start), 0.1), 0.9)
+    floor = np.flatnonzero(abs(STATIONS - border) < 0.2)
+    before = np.maximum.accumulate(counts)[np.maximum(floor - VALLEY_REACH, 0)]
+    after = np.maximum.accumulate(counts[::-1])[np.maximum(-floor - VALLEY_REACH + 48, 0)]
+    peak = np.minimum(
+        np.maximum(before, counts[FIRST_MEDIAN]), np.maximum(after, counts[SECOND_MEDIAN])
+    )
+    return min(2.0, float(((np.sqrt(counts[floor]) + 0.5) ** 2 / peak).min()))
+
+
+def long_axis(points: Floats) -> Floats:
+    """Each point's place along the direction of greatest spread, from the mean."""
+    centred = points - points.mean(axis=0)
+    return np.asarray(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1])
+
+
+def _discriminant(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """Places on Fisher's line, each found as if its point had not been in its side's mean.
+
+    Otherwise any two sets would look apart in many dimensions.
+    """
+    origin, other = first.mean(axis=0), second.mean(axis=0)
+    left, right = first - origin, second - other
+    scatter = left.T @ left / len(left) + right.T @ right / len(right)
+    size = len(scatter)
+    shrinkage = 0.02 + 3 * size / min(len(left), len(right))
+    inverse = np.linalg.inv(scatter + np.eye(size) * (shrinkage * scatter.trace() / size + 1e-24))
+    line = inverse @ (other - origin)
+    own_left, own_right = (
+        (side @ inverse * side).sum(axis=1) / max(len(side) - 1, 1) for side in (left, right)
+    )
+    return left @ line + own_left, (second - origin) @ line - own_right
+
+
+def _inner_cut(graph: Graph, rows: Rows, most: int) -> Rows:
+    """The links cut by halving the set, if each point has 1, 2, ... `most` links."""
+    places = long_axis(graph.points[rows])
+    return np.asarray(_crossing(graph, rows, places >= _median(places), most).sum(axis=0).cumsum())
+
+
+def _crossing(graph: Graph, rows: Rows, side: Flags, most: int | None) -> Flags:
+    """Which neighbours of these rows are among the rows of the other side."""
+    sign = np.zeros(len(graph), dtype=np.int8)
+    sign[rows] = np.where(side, 1, -1)
+    return np.asarray(sign[graph.near[rows, :most]] == -sign[rows, None])
+
+
+def _busiest_place(graph: Graph, rows: Rows, ranks: Rows, reach: float) -> Floats:
+    """The middle of the link whose two ends have the most short links to the other side."""
+    ends = graph.near[rows, ranks]
+    weights = np.exp(-2 * np.minimum(graph.lengths[rows, ranks] / (reach + 1e-12), 15) ** 2)
+    load = np.bincount(rows, weights, len(graph)) + np.bincount(ends, weights, len(graph))
+    busiest = np.minimum(load[rows], load[ends]).argmax()
+    return np.asarray((graph.points[rows[busiest]] + graph.points[ends[busiest]]) / 2)
+
+
+def _closest(points: Floats, place: Floats) -> Floats:
+    if len(points) <= PATCH:
+        return points
+    return points[np.argpartition(((points - place) ** 2).sum(axis=1), PATCH)[:PATCH]]
+
+
+def _median(values: Floats) -> float:
+    """The upper median, at a tenth of the fixed cost of NumPy's."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])

@@ -1,0 +1,115 @@
+"""The partition closest to the run's that fits the data: cut at gaps, joined where none is.
+
+The run has the benefit of the doubt. It takes a clear gap to cut one of its clusters, but only a
+faint one to uphold one of its borders.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.gaps import contact, long_axis
+from smvgen.geometry.neighbours import Graph
+from smvgen.structure.grouping import agglomerate, members, renumbered
+from smvgen.structure.survey import Survey, smallest_group
+from smvgen.structure.thresholds import Thresholds
+
+SMALLEST_HALF = 30
+NEARLY_ALL = 0.85
+TOO_FEW_TO_TELL = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    groups: Rows
+    """A label for every point, noise too."""
+    doubtful: tuple[int, ...]
+    """Two clusters that were left apart only because they are too small to tell, or none."""
+
+
+def repair(survey: Survey, labels: Rows, thresholds: Thresholds) -> Repair:
+    """`labels` count from 0, with noise negative."""
+    graph, smallest = survey.graph, smallest_group(survey.graph)
+    filled = _without_noise(survey, labels)
+    sizes = np.bincount(filled)
+    pieces = renumbered(filled * len(graph) + survey.groups)
+    pieces, cut = _cut_straight(graph, pieces, thresholds.straight_gap)
+    doubts: list[tuple[Rows, Rows]] = []
+
+    def is_cluster(rows: Rows) -> bool:
+        counts = np.bincount(filled[rows])
+        return bool(counts.max() >= NEARLY_ALL * max(len(rows), sizes[counts.argmax()]))
+
+    def apart(first: Rows, second: Rows) -> bool:
+        # A run that leaves noise puts its borders at chance gaps, so they prove less.
+        own_border = all(
+            is_cluster(side) and (labels[side] < 0).mean() < 0.02 for side in (first, second)
+        )
+        if min(len(first), len(second)) < (min(3, smallest) if own_border else smallest):
+            return False
+        measured = contact(graph, first, second)
+        if own_border and min(len(first), len(second)) >= smallest:
+            if thresholds.faint_gap <= measured < 1:
+                doubts.append((first, second))
+            return measured < thresholds.faint_gap
+        halves = cut[first].any() and cut[second].any()
+        return measured < (thresholds.straight_gap if halves else thresholds.clear_gap)
+
+    groups = agglomerate(graph, pieces, apart, within=survey.groups).groups()
+    # One unproven border is let stand, if it is all that is wrong and the data does have gaps.
+    if len(doubts) == 1 and 2 <= groups.max() + 1 == labels.max():
+        first, second = doubts[0]
+        if _could_be_two(graph.points[first], graph.points[second]):
+            groups[first] = groups.max() + 1
+            pair = tuple(int(np.bincount(filled[side]).argmax()) for side in (first, second))
+            return Repair(renumbered(groups), pair)
+    return Repair(groups, ())
+
+
+def _without_noise(survey: Survey, labels: Rows) -> Rows:
+    """Clusters spread over the noise of their natural group. The rest is labelled by group."""
+    filled, links = labels.copy(), survey.graph.links
+    while len(noise := np.flatnonzero(filled < 0)):
+        near = links[noise]
+        usable = (filled[near] >= 0) & (survey.groups[near] == survey.groups[noise, None])
+        reached = usable.any(axis=1)
+        if not reached.any():
+            break
+        filled[noise[reached]] = filled[near[reached, usable[reached].argmax(axis=1)]]
+    return np.where(filled < 0, filled.max() + 1 + survey.groups, filled)
+
+
+def _cut_straight(graph: Graph, pieces: Rows, gap: float) -> tuple[Rows, Flags]:
+    """Halve pieces that hold two overlapping clouds, which a ragged cut cannot tell apart."""
+    pieces, cut = pieces.copy(), np.zeros(len(graph), dtype=bool)
+    waiting = members(pieces)
+    while waiting:
+        rows = waiting.pop()
+        if len(rows) < 2 * SMALLEST_HALF:
+            continue
+        side = _two_means(graph.points[rows])
+        first, second = rows[side], rows[~side]
+        if min(len(first), len(second)) >= SMALLEST_HALF and contact(graph, first, second) < gap:
+            pieces[first], cut[rows] = pieces.max() + 1, True
+            waiting += [first, second]
+    return pieces, cut
+
+
+def _two_means(points: Floats) -> Flags:
+    side = long_axis(points) > 0
+    for _ in range(8):
+        if side.all() or not side.any():
+            break
+        first, second = side @ points / side.sum(), ~side @ points / (~side).sum()
+        side, before = (points - (first + second) / 2) @ (first - second) > 0, side
+        if (side == before).all():
+            break
+    return side
+
+
+def _could_be_two(first: Floats, second: Floats) -> bool:
+    """Small, and shaped like two balls side by side, not like the halves of one."""
+    radii = sum(np.sqrt(side.var(axis=0).sum()) for side in (first, second))
+    distance = np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+    return min(len(first), len(second)) < TOO_FEW_TO_TELL and bool(radii < 1.1 * distance)

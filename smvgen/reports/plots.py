@@ -8,7 +8,7 @@ from smvgen.arrays import Floats
 from smvgen.errors import SmvgenError
 from smvgen.reports import wording
 from smvgen.reports.result import Result
-from smvgen.reports.scene import COLOURS, GREY, clipped, scene_of
+from smvgen.reports.scene import COLOURS, GREY, clipped, scene_of, violations_by_index
 from smvgen.reports.terminal import printable
 
 if TYPE_CHECKING:
@@ -32,11 +32,9 @@ def plot_report(result: Result) -> "Figure":
     grid = figure.add_gridspec(2, 2, width_ratios=(4, 5))
     dunn = figure.add_subplot(grid[0, 0])
     diam = figure.add_subplot(grid[1, 0], sharex=dunn, xlabel="iteration")
-    run, violations = result.model.runs[0], result.process.violations if result.process else []
-    _curve(dunn, "Dunn (higher is better)", np.array(run.dunn), violations)
-    _curve(diam, "diam (lower is better)", np.array(run.diam), violations)
-    if violations:
-        dunn.legend(frameon=False)
+    run, (dunn_falls, diam_rises) = result.model.runs[0], violations_by_index(result)
+    _curve(dunn, "Dunn (higher is better)", np.array(run.dunn), dunn_falls)
+    _curve(diam, "diam (lower is better)", np.array(run.diam), diam_rises)
     _objects(figure.add_subplot(grid[:, 1]), result)
     checks = {"Structure": result.structure, "Process": result.process}
     verdicts = "    ".join(f"{name}: {check.verdict}" for name, check in checks.items() if check)
@@ -49,22 +47,26 @@ def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> No
     finite = np.where(np.isfinite(values), values, np.nan)
     axes.plot(iterations, finite, color=COLOURS[0], marker="." if len(values) <= 100 else "")
     axes.plot(faults, finite[faults - 1], "X", color=_FAULT, markersize=8, label="violation")
+    if violations:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
     gaps = {"infinite": np.isinf(values), "undefined": np.isnan(values)}
     notes = [
         f"{kind} in {wording.counted(int(where.sum()), 'iteration')}"
         for kind, where in gaps.items()
         if where.any()
     ]
-    axes.set_title("; ".join([name, *notes]), loc="left", fontsize="medium")
+    axes.set_title("\n".join([name, *notes]), loc="left", fontsize="medium")
     axes.set_xlim(0.5, len(values) + 0.5)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.spines[["top", "right"]].set_visible(False)
 
 
 def _objects(axes: "Axes", result: Result) -> None:
+    from matplotlib.artist import setp
+
     scene, history = scene_of(result, most_stops=1), result.trace.history
     (x, y), codes = scene.projection.points.T, history.final[scene.rows]
-    size = float(np.clip(12_000 / len(codes), 5, 28))
+    size = float(np.clip(12_000 / len(codes), 10, 28))
     # Clusters that look the same are drawn together, or thousands of them would take minutes.
     looks = np.where(codes < 0, codes, codes % (len(COLOURS) * len(_SHAPES)))
     few = result.n_clusters <= _CLUSTERS_NAMED
@@ -77,7 +79,7 @@ def _objects(axes: "Axes", result: Result) -> None:
             s=size,
             color=GREY if look < 0 else COLOURS[look % len(COLOURS)],
             marker="x" if look < 0 else _SHAPES[look % len(_SHAPES)],
-            linewidths=0.8 if look < 0 else 0,
+            linewidths=0.8 if look < 0 else 0.2,
             label=_plain(name, 30) if few or look < 0 else None,
         )
     if ringed := min(len(scene.suspects), _SUSPECTS_RINGED):
@@ -94,7 +96,8 @@ def _objects(axes: "Axes", result: Result) -> None:
     sample = f", a sample of {len(codes):,} objects" if len(codes) < history.n_objects else ""
     axes.set_title(f"Final clusters{sample}", loc="left", fontsize="medium")
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        legend = axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        setp(legend.legend_handles, sizes=[40])
 
 
 def _plain(text: str, most: int) -> str:

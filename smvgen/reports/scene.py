@@ -67,6 +67,17 @@ def scene_of(result: Result, most_stops: int = STOPS) -> Scene:
     return Scene(rows, suspects, projection, stops, frames, notes)
 
 
+def violations_by_index(result: Result) -> tuple[list[int], list[int]]:
+    """Where Dunn fell, and where diam rose. One that only an edited model has is in both."""
+    violations = result.process.violations if result.process else []
+    up, down = (result.model.propositions[n].holds_in(violations) for n in ("DunnUp", "diamDown"))
+    facts = list(zip(violations, up, down, strict=True))
+    return (
+        [iteration for iteration, up, down in facts if down or not up],
+        [iteration for iteration, up, down in facts if up or not down],
+    )
+
+
 def thinned(items: Sequence[int], most: int) -> list[int]:
     """Evenly spread, with the first and the last."""
     positions = np.linspace(0, len(items) - 1, min(most, len(items))).round()

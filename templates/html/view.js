@@ -25,6 +25,8 @@ class View {
         outline(pen, MARKS[mark], x[object], y[object], radius + (crowded ? 1.5 : 3.5));
         pen.stroke();
       }
+      pen.globalAlpha = 1;
+      for (const object of objects) drawObject(pen, this.data, codes[object], x[object], y[object], radius);
     }
     if (pointed === null) return;
     [pen.globalAlpha, pen.lineWidth, pen.strokeStyle] = [1, 3, themed("accent")];
@@ -38,29 +40,30 @@ class View {
     const [roomX, roomY] = [width - left - 10, height - 42];
     const scale = Math.min(roomX / across.span, roomY / up.span);
     const [w, h] = this.data.toScale ? [scale * across.span, scale * up.span] : [roomX, roomY];
-    const toX = (place) => left + (roomX - w) / 2 + (w * place) / 100;
-    const toY = (place) => 4 + (roomY + h) / 2 - (h * place) / 100;
+    const [west, south] = [left + (roomX - w) / 2, 4 + (roomY + h) / 2];
+    const toX = (place) => west + (w * place) / 100;
+    const toY = (place) => south - (h * place) / 100;
     [this.x, this.y] = [across.places.map(toX), up.places.map(toY)];
 
     [pen.strokeStyle, pen.fillStyle] = [themed("rule"), themed("soft")];
-    pen.strokeRect(left, 4, roomX, roomY);
+    pen.strokeRect(west, south - h, w, h);
     [pen.textBaseline, pen.textAlign] = ["middle", "right"];
-    for (const [place, text] of up.ticks) {
-      pen.strokeRect(left, toY(place), 5, 0);
-      pen.fillText(text, left - 5, toY(place));
+    for (const [place, text] of up.ticks.filter((_, i) => h > 100 || i % 2 === 0)) {
+      pen.strokeRect(west, toY(place), 5, 0);
+      pen.fillText(text, west - 5, toY(place));
     }
     pen.textAlign = "center";
     let taken = -Infinity;
     for (const [place, text] of across.ticks) {
       const half = pen.measureText(text).width / 2 + 4;
       if (toX(place) - half < taken) continue;
-      pen.strokeRect(toX(place), roomY - 1, 0, 5);
-      pen.fillText(text, toX(place), roomY + 15);
+      pen.strokeRect(toX(place), south - 5, 0, 5);
+      pen.fillText(text, toX(place), south + 11);
       taken = toX(place) + half;
     }
-    pen.fillText(across.name, left + roomX / 2, height - 8, roomX);
+    pen.fillText(across.name, west + w / 2, south + 30, roomX);
     pen.rotate(-Math.PI / 2);
-    pen.fillText(up.name, -4 - roomY / 2, 8, roomY);
+    pen.fillText(up.name, h / 2 - south, west - left + 8, roomY);
     pen.rotate(Math.PI / 2);
   }
 

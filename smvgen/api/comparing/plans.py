@@ -95,10 +95,10 @@ def _named(name: str, features: Any, ks: Choices) -> Iterator[Plan]:
         # A neighbour graph depends on the data alone, so it is built and held once.
         graphs |= {key: v for key, v in parameters_of(estimator).items() if sparse.issparse(v)}
         yield Plan(Candidate(name + (f" k={k}" if k else ""), name, k, None, options), estimator)
-    if name == "dbscan" and not isinstance(estimator, Exception):
+    if name == "dbscan":
         for eps in _radii(features):
             options = f"-a {name} --set eps={eps} --set min_samples={_NEIGHBOURS}"
-            other = clone(estimator).set_params(eps=eps, min_samples=_NEIGHBOURS)
+            other = _built(name, features, None, {"eps": eps, "min_samples": _NEIGHBOURS})
             yield Plan(Candidate(f"{name} eps={eps:g}", name, None, None, options), other)
 
 

@@ -41,7 +41,7 @@ def chart(curve: Sequence[float], violations: Sequence[int]) -> Chart:
     top = 20 if infinite else 0
     x = 100 * (np.arange(len(values)) + 0.5) / len(values)
     y = np.where(np.isinf(values), 5, 100 - (100 - top) * (values - low) / (high - low))
-    up = [Tick(round(100 - (1 - top / 100) * at, 2), text) for at, text in ticks(low, high, 4)]
+    up = [Tick(round(100 - (1 - top / 100) * at, 2), text) for at, text in ticks(low, high, 6)]
     defined = ~np.isnan(y)
     alone = defined & ~np.r_[False, defined[:-1]] & ~np.r_[defined[1:], False]
     dotted = np.flatnonzero(defined if len(values) <= _DOTS else alone).tolist()

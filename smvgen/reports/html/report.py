@@ -12,14 +12,14 @@ from smvgen.reports.html.page import render_page
 from smvgen.reports.html.states import state_chain
 from smvgen.reports.html.view import view_data
 from smvgen.reports.result import Result
-from smvgen.reports.scene import scene_of
+from smvgen.reports.scene import scene_of, violations_by_index
 
 _MODEL_CHARACTERS = 120_000
 
 
 def report_html(result: Result) -> str:
     scene, run, process = scene_of(result), result.model.runs[0], result.process
-    dunn_falls, diam_rises = _violations_by_index(result)
+    dunn_falls, diam_rises = violations_by_index(result)
     return render_page(
         "report.html.j2",
         ("sort.js", "marks.js", "view.js", "explorer.js"),
@@ -34,17 +34,6 @@ def report_html(result: Result) -> str:
         smv=_excerpt(result.smv),
         smv_digest=hashlib.sha256(result.smv.encode()).hexdigest(),
         versions=versions(),
-    )
-
-
-def _violations_by_index(result: Result) -> tuple[list[int], list[int]]:
-    """One that neither index explains comes from an edited model, and is marked on both."""
-    violations = result.process.violations if result.process else []
-    up, down = (result.model.propositions[n].holds_in(violations) for n in ("DunnUp", "diamDown"))
-    facts = list(zip(violations, up, down, strict=True))
-    return (
-        [iteration for iteration, up, down in facts if down or not up],
-        [iteration for iteration, up, down in facts if up or not down],
     )
 
 

@@ -54,5 +54,11 @@ ENV SMVGEN_NO_DOWNLOAD=1
 # 1000 is the first user of most Linux machines, so a mounted folder is often writable as it is.
 USER 1000:1000
 WORKDIR /data
+# A file that the wheel leaves out, or that this user cannot read, fails the build and not a user.
+RUN for engine in pynusmv nusmv; do \
+        printf 'x,y\n0,1\n1,0\n1,1\n8,9\n9,8\n9,9\n' >/tmp/six.csv \
+        && smvgen verify /tmp/six.csv -k 2 --engine "$engine" --fail-on never --out /tmp/run \
+        && rm -r /tmp/six.csv /tmp/run || exit 1; \
+    done
 ENTRYPOINT ["/opt/smvgen/bin/entrypoint"]
 CMD ["--help"]

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
 
 import smvgen
 from smvgen import kernels
@@ -51,6 +52,10 @@ def exercise() -> None:
         smvgen.PreClustering(random_state=0).fit(features)
         for k in (CLUSTERS - 1, CLUSTERS + 1):
             verify("kmeans", features, k)
+    # Many clusters in noise take many iterations to settle.
+    noise = np.random.default_rng(0).random((50_000, 3))
+    for precision in (np.float64, np.float32):
+        smvgen.record(KMeans(250, tol=0, random_state=0), noise.astype(precision))
 
 
 def all_kernels() -> list[kernels.Kernel[..., Any]]:

@@ -32,7 +32,7 @@ class SOM(Stepwise):
         The number of epochs. All of them are run: completing the schedule is convergence.
     sigma, final_sigma : float
         The Gaussian's width in units, which shrinks geometrically from the first to the second.
-        By default it starts at a third of the map's longer side.
+        By default it starts at half the map's longer side.
     random_state : int, RandomState or None
         Draws the objects on which the units start.
 
@@ -104,7 +104,7 @@ class SOM(Stepwise):
         epochs = checks.require_count("max_iter", self.max_iter)
         limits.require_within(epochs, limits.ITERATIONS, "epochs")
         last = checks.require_number("final_sigma", self.final_sigma, 0)
-        first = max(max(grid) / 3, last) if self.sigma is None else self.sigma
+        first = max(max(grid) / 2, last) if self.sigma is None else self.sigma
         # Built from the end, so that a single epoch has the final width.
         return np.geomspace(last, checks.require_number("sigma", first, 0), epochs)[::-1]
 

@@ -32,6 +32,9 @@ CHANCE = 22.0
 # The share of the objects that may be strays, and how much wider than a cluster strays lie.
 THIN = 0.05
 SCATTERED = 1.5
+# Fewer strays than this can clump by chance. A wide cluster is this many radii from the dense ones.
+CLUMP = 7
+APART = 4
 
 
 class Valley(NamedTuple):
@@ -42,7 +45,7 @@ class Valley(NamedTuple):
     floor: int
     """At the emptiest place between the centres."""
     clear: bool
-    """The groups are far apart for their spread, which shows even where they are too few to count."""
+    """The groups are far apart for their spread, which shows even with too few objects to count."""
 
     @property
     def errors(self) -> float:
@@ -84,8 +87,13 @@ class Group:
         return float(chances @ (positions - chances @ positions) ** 2) * len(positions)
 
     @property
+    def effective_size(self) -> float:
+        return float(self.weights.sum() ** 2 / (self.weights @ self.weights))
+
+    @property
     def radius(self) -> float:
-        return float(np.median(np.linalg.norm(self.points - self.centre, axis=1)))
+        distances = np.linalg.norm(self.points - self.centre, axis=1)
+        return float(np.average(distances, weights=self.weights))
 
 
 def clusters(points: Floats, random: Any) -> list[Group]:
@@ -121,10 +129,8 @@ def valley(one: Group, other: Group) -> Valley:
     if end <= start:
         return Valley(0, 0, clear=False)
     middles, reach = start + (end - start) * np.arange(13) / 12, (end - start) / 6
-    counts = sum(
-        side.searchsorted(middles + reach) - side.searchsorted(middles - reach)
-        for side in (left, right)
-    )
+    both = np.sort(np.concatenate([left, right]), kind="stable")
+    counts = both.searchsorted(middles + reach) - both.searchsorted(middles - reach)
     fewer = min(len(left), len(right))
     clear = fewer >= SMALLEST_CLUSTER and end - start > spread * (HALVES + CHANCE / fewer)
     return Valley(int(min(counts[0], counts[-1])), int(counts[3:-3].min()), bool(clear))
@@ -184,6 +190,14 @@ def _joined(points: Floats, weights: Floats, pieces: list[Rows]) -> list[Group]:
 
 
 def _without_strays(groups: list[Group], thin: Flags) -> list[Group]:
+    """A group in a thin place is a cluster if it is no wider than the others, or stands apart."""
     solid = [group for group in groups if thin[group.rows].mean() < 0.5] or groups
     widest = SCATTERED * max(group.radius for group in solid)
-    return [group for group in groups if group.radius <= widest]
+
+    def is_cluster(group: Group) -> bool:
+        if group.radius <= widest:
+            return group.effective_size >= CLUMP
+        apart = min(np.linalg.norm(group.centre - other.centre) for other in solid)
+        return group.effective_size >= 2 * CLUMP and bool(apart > APART * group.radius)
+
+    return [group for group in groups if group in solid or is_cluster(group)]

@@ -44,7 +44,7 @@ _ENTRIES = {
         "sklearn.mixture",
         "GaussianMixture",
         "n_components",
-        chosen={"covariance_type": defaults.covariance_type},
+        chosen={"covariance_type": defaults.covariance_type, "reg_covar": defaults.reg_covar},
     ),
     "som": Entry(_OURS, "SOM", instead="grid", chosen={"grid": defaults.grid}),
     "fcm": Entry(_OURS, "FuzzyCMeans", chosen={"m": defaults.fuzziness}),

@@ -5,9 +5,12 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from smvgen import algorithms
+from smvgen.algorithms.checks import require_count
 from smvgen.arrays import Floats
 from smvgen.errors import InputError
 from smvgen.geometry.space import Space
@@ -53,18 +56,18 @@ def starts(estimator: Any, space: Space) -> Choice | None:
 def min_samples(estimator: Any, space: Space) -> Choice:
     n, features = space.points.shape
     # Chance clumps grow with the logarithm of the number of objects.
-    wanted = max(min(2 * features, 20), round(math.log(n)), 4)
+    wanted = max(min(2 * features, 20), round(2 * math.log(n)))
     count = min(wanted, max(n // 10, 2), n)
     return Choice(count, f"min_samples = {count}, from the numbers of features and objects.")
 
 
 def eps(estimator: Any, space: Space) -> Choice:
-    n, count = len(space), min(estimator.min_samples, len(space))
+    n, count = len(space), min(require_count("min_samples", estimator.min_samples), len(space))
     queries = _sample(space)
     index = NearestNeighbors(n_neighbors=count, metric=space.metric).fit(space.points)
     reaches = index.kneighbors(queries)[0][:, -1]
-    radius = 1.2 * float(np.quantile(reaches, 0.9))
-    reason = f"1.2 times the radius within which 90% of the objects have {count} neighbours"
+    radius = 1.1 * float(np.quantile(reaches, 0.75))
+    reason = f"1.1 times the radius within which 75% of the objects have {count} neighbours"
     if radius <= 1e-7 * reaches.max():
         radius, reason = _gap(queries, space.metric) / 2, "half the gap between repeated objects"
     probes = queries[:: max(len(queries) * n // NEIGHBOURS_HELD * 10, 10)]
@@ -106,7 +109,13 @@ def linkage(estimator: Any, space: Space) -> Choice | None:
 def connectivity(estimator: Any, space: Space) -> Choice | None:
     if len(space) <= ALL_PAIRS or estimator.linkage == "single" or space.metric == "precomputed":
         return None
-    graph = kneighbors_graph(space.points, LINKED_NEIGHBOURS, metric=space.metric)
+    # scikit-learn would join a graph's parts by all their distances, so it is given one part.
+    graph, rows = sparse.csr_array((len(space), len(space))), np.arange(len(space))
+    while len(rows) > 1:
+        count = min(LINKED_NEIGHBOURS, len(rows) - 1)
+        links = kneighbors_graph(space.points[rows], count, metric=space.metric).tocoo()
+        graph += sparse.csr_array((links.data, (rows[links.row], rows[links.col])), graph.shape)
+        rows = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]
     return Choice(
         graph,
         f"Clusters merge only along links to the {LINKED_NEIGHBOURS} nearest neighbours, "
@@ -116,15 +125,27 @@ def connectivity(estimator: Any, space: Space) -> Choice | None:
 
 def covariance_type(estimator: Any, space: Space) -> Choice | None:
     n, features = space.points.shape
-    if n >= 3 * features * estimator.n_components and features <= 100:
+    if (
+        n >= 3 * features * require_count("n_components", estimator.n_components)
+        and features <= 100
+    ):
         return None
     return Choice("diag", "covariance_type = diag, as there are too many features for full ones.")
+
+
+def reg_covar(estimator: Any, space: Space) -> Choice | None:
+    """scikit-learn adds a fixed amount to each variance, which swamps data in small units."""
+    variance = float(space.points.var(axis=0).mean())
+    if variance == 0 or 0.1 <= variance <= 1e6:
+        return None
+    amount = _rounded(estimator.reg_covar * variance)
+    return Choice(amount, f"reg_covar = {amount:g}, in proportion to the variance of the data.")
 
 
 def grid(estimator: Any, space: Space) -> Choice:
     from smvgen.algorithms.som import squarest_grid
 
-    rows, columns = squarest_grid(estimator.n_clusters)
+    rows, columns = squarest_grid(require_count("n_clusters", estimator.n_clusters))
     return Choice((rows, columns), f"grid = {rows} x {columns}, a unit for each cluster.")
 
 

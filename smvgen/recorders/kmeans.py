@@ -16,6 +16,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from smvgen.arrays import Codes
 from smvgen.progress import tell
+from smvgen.recorders import shortcut
 from smvgen.recorders.elkan import Elkan
 from smvgen.recorders.job import Fit, Job, Run
 from smvgen.recorders.lloyd import Assign, Descent, Sample, openmp, predicting, thread_count
@@ -49,6 +50,8 @@ def record(job: Job) -> Run:
 def assignment(fitted_kmeans: Any, algorithm: str, points: Any, k: int) -> Assign:
     if algorithm == "elkan" and k > 1:
         return Elkan(points, k)
+    if shortcut.pays(points, k, fitted_kmeans.n_iter_):
+        return shortcut.Shortcut(fitted_kmeans, points)
     return predicting(fitted_kmeans, points)
 
 

@@ -41,9 +41,9 @@ def record(estimator: Any, X: Any, *, sample_weight: Any = None) -> Trace:
     job = _job(clusterer, table, sample_weight, prefitted)
     run, final_only = _run(job)
 
-    fitted = job.result.estimator if job.result else None
+    fitted: Any = job.result.estimator if job.result else None
     if feature_names is not None and hasattr(fitted, "n_features_in_"):
-        fitted.feature_names_in_ = feature_names  # type: ignore[union-attr]
+        fitted.feature_names_in_ = feature_names
     seed = getattr(clusterer, "random_state", None)
     origin = Origin(
         algorithm=type(clusterer).__name__,
@@ -52,13 +52,14 @@ def record(estimator: Any, X: Any, *, sample_weight: Any = None) -> Trace:
         notes=(*notes, *pipelines.notes(whole), *run.notes),
         final_only=final_only,
     )
-    memberships = getattr(fitted, "memberships_", None)
+    memberships: Any = getattr(fitted, "memberships_", None)
     history = run.history
-    if np.shape(memberships)[:1] != (len(job.space),):
+    if np.ndim(memberships) != 2 or len(memberships) != len(job.space):
         memberships = None
     elif history.names == tuple(range(len(history.names))):
         # A fuzzy cluster may be no object's first choice.
-        history = replace(history, names=tuple(range(np.shape(memberships)[1])))
+        clusters = max(len(history.names), len(memberships[0]))
+        history = replace(history, names=tuple(range(clusters)))
     return Trace(
         history,
         job.space,
@@ -81,7 +82,13 @@ def _input_of(whole: Any, X: Any, prefitted: bool) -> tuple[Table, Any]:
         table = as_table(X, columns=list(known))
     else:
         table = as_table(X)
-    if prefitted or not hasattr(X, "columns"):
+    if not hasattr(X, "columns"):
+        return table, known
+    # A table is float64, but scikit-learn works on a float32 frame in float32.
+    dtypes = dict(zip(map(str, X.columns), getattr(X, "dtypes", ()), strict=False))
+    if {str(dtypes.get(name)).lower() for name in table.source.columns} == {"float32"}:
+        table = replace(table, features=table.features.astype(np.float32))
+    if prefitted:
         return table, known
     named = table.source.columns and all(isinstance(column, str) for column in X.columns)
     return table, np.array(table.source.columns, object) if named else None

@@ -1,6 +1,7 @@
 """Dunn and diam against the faster of permetrics and genieclust, and how they grow."""
 
 import time
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -41,7 +42,8 @@ def lloyd(X: np.ndarray, k: int) -> Iterator[np.ndarray]:
     """The assignments of K-Means from the first k rows, until they repeat."""
     centres, labels = X[:k], None
     while True:
-        step = KMeans(k, init=centres, max_iter=1).fit(X)
+        with warnings.catch_warnings(action="ignore"):  # a cluster may be empty for a while
+            step = KMeans(k, init=centres, max_iter=1).fit(X)
         yield step.labels_
         if np.array_equal(labels, step.labels_):
             return
@@ -54,8 +56,9 @@ def recorded(X: np.ndarray, k: int, most: int) -> History:
 
 def fastest_peer(X: np.ndarray, labels: np.ndarray, ours: float) -> tuple[str, float]:
     """The peer that wins a small trial, and the time of one call. Its value must be ours."""
-    trial = slice(TRIAL_ROWS)
-    times = {name: seconds(partial(dunn, X[trial], labels[trial])) for name, dunn in PEERS.items()}
+    # genieclust aborts the process if a cluster is empty.
+    labels, few = (np.unique(y, return_inverse=True)[1] for y in (labels, labels[:TRIAL_ROWS]))
+    times = {name: seconds(partial(dunn, X[:TRIAL_ROWS], few)) for name, dunn in PEERS.items()}
     name = min(times, key=times.__getitem__)
     start = time.perf_counter()
     theirs = PEERS[name](X, labels)

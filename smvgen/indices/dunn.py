@@ -9,6 +9,7 @@ import numpy as np
 from smvgen import limits
 from smvgen.arrays import PENDING, Floats
 from smvgen.errors import InputError
+from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.coordinates import Coordinates
 from smvgen.geometry.distances import Distances, as_distances, distances_in
 from smvgen.geometry.space import Space
@@ -38,8 +39,9 @@ def curves(space: Space, history: History) -> Curves:
     tracks = Tracks.of(history)
     if distances.coordinates:
         tracks = _without_copies(tracks, distances, distances.coordinates)
-    gap = as_distances(separations(distances, tracks), space.metric)
-    diam = as_distances(diameters(distances, tracks), space.metric)
+    with one_blas_thread():
+        gap = as_distances(separations(distances, tracks), space.metric)
+        diam = as_distances(diameters(distances, tracks), space.metric)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         dunn = gap / diam
     dunn[gap == 0] = 0

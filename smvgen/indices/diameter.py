@@ -15,7 +15,7 @@ from smvgen.geometry.distances import BLOCK_SIDE, Distances, Tile, blocks, chunk
 from smvgen.indices.records import Limits, Records
 from smvgen.indices.tracks import Tracks, ranges, run_starts
 
-LEAF_SIDE = 256
+LEAF_SIDE = 320
 OUTERMOST = 48
 # Stays that cover less of their common time than this mostly miss each other.
 BRIEF_SHARE = 0.25

@@ -18,7 +18,7 @@ from smvgen.indices.tracks import Tracks
 # Sets up to these sizes are quicker to scan than to divide.
 LEAF_SIDE = 2048
 LEAF_PAIRS = 2**17
-STRIP_ROWS = 192
+STRIP_ROWS = 96
 PART_SIZE = 512
 MOST_PARTS = 64
 

@@ -45,7 +45,9 @@ RUN chmod -R a+rX /src \
 FROM base
 LABEL org.opencontainers.image.title="smvgen" \
     org.opencontainers.image.description="Tells you whether to trust a clustering, and why not."
-RUN useradd --uid 1000 --no-create-home --home-dir /tmp smvgen \
+# The python images delete the standard library's bytecode, and no user here could write it again.
+RUN python3 -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)" \
+    && useradd --uid 1000 --no-create-home --home-dir /tmp smvgen \
     && install -d -o smvgen -g smvgen /data
 COPY --from=nusmv /opt/smvgen/licences /opt/smvgen/licences
 COPY --from=nusmv /opt/smvgen/bin /opt/smvgen/bin

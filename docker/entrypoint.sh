@@ -11,14 +11,17 @@ if [ ! -w "$NUMBA_CACHE_DIR" ] && copy=$(mktemp -d); then
     export NUMBA_CACHE_DIR="$copy"
 fi
 
+# The image's user is not root, so a folder that belongs to someone else may be closed to it.
 suggest_user() {
-    echo "smvgen: User $(id -u) cannot $1 $PWD. Mount the folder without :ro, and give" \
-        "docker run its owner: --user $(stat -c %u:%g "$PWD")" >&2
+    echo "smvgen: User $(id -u) cannot $1 $PWD. Run as its owner," \
+        "with docker run --user $(stat -c %u:%g "$PWD")$2." >&2
 }
 if [ ! -x "$PWD" ]; then
-    suggest_user read
+    suggest_user read ""
 elif [ ! -w "$PWD" ]; then
-    case " $*" in *" --out"[\ =][!/]* | *" --out"[\ =]"$PWD"/*) suggest_user "write to" ;; esac
+    case " $*" in
+    *" --out"[\ =][!/]* | *" --out"[\ =]"$PWD"/*) suggest_user "write to" ", and without :ro" ;;
+    esac
 fi
 
 case "${1-}" in

@@ -60,7 +60,7 @@ class Records:
             costs[wanted] = self.sign * self.distances.pairs(a[part][wanted], b[part][wanted])
             better = np.flatnonzero(costs[pairs] < self.best.highest(starts, stops))
             if len(better):
-                self.best = self.best.lowered(starts[better], stops[better], costs[pairs[better]])
+                self.best = self.best.lower(starts[better], stops[better], costs[pairs[better]])
 
     def examine(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import kmeans_plusplus
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -15,6 +16,8 @@ from smvgen.algorithms.stepwise import Stepwise
 from smvgen.arrays import Codes, Floats
 from smvgen.errors import InputError
 from smvgen.progress import tell
+
+SEEDING_SAMPLE = 1_000
 
 
 class SOM(Stepwise):
@@ -32,7 +35,7 @@ class SOM(Stepwise):
         The number of epochs. All of them are run: completing the schedule is convergence.
     sigma, final_sigma : float
         The Gaussian's width in units, which shrinks geometrically from the first to the second.
-        By default it starts at half the map's longer side.
+        By default it starts at a quarter of the map's longer side.
     random_state : int, RandomState or None
         Draws the objects on which the units start.
 
@@ -52,7 +55,7 @@ class SOM(Stepwise):
         grid: tuple[int, int] | None = None,
         max_iter: int = 20,
         sigma: float | None = None,
-        final_sigma: float = 0.2,
+        final_sigma: float = 0.1,
         random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -68,8 +71,7 @@ class SOM(Stepwise):
         limits.require_within(units, limits.CLUSTERS, "map units")
         widths = self._widths(grid)
         X = validate_data(self, X, dtype=np.float64, order="C")
-        random = check_random_state(self.random_state)
-        centres = X[random.choice(len(X), units, replace=units > len(X))]
+        centres = starting_units(X, grid, check_random_state(self.random_state))
         labels, ones = nearest(X, centres), np.ones(len(X))
         for epoch, width in enumerate(widths, 1):
             tell(f"Self-organising map: epoch {epoch} of {len(widths)}")
@@ -104,7 +106,7 @@ class SOM(Stepwise):
         epochs = checks.require_count("max_iter", self.max_iter)
         limits.require_within(epochs, limits.ITERATIONS, "epochs")
         last = checks.require_number("final_sigma", self.final_sigma, 0)
-        first = max(max(grid) / 2, last) if self.sigma is None else self.sigma
+        first = max((max(grid) - 1) / 4, last) if self.sigma is None else self.sigma
         # Built from the end, so that a single epoch has the final width.
         return np.geomspace(last, checks.require_number("sigma", first, 0), epochs)[::-1]
 
@@ -112,6 +114,18 @@ class SOM(Stepwise):
 def squarest_grid(units: int) -> tuple[int, int]:
     rows = max(side for side in range(1, math.isqrt(units) + 1) if units % side == 0)
     return rows, units // rows
+
+
+def starting_units(X: Floats, grid: tuple[int, int], random: Any) -> Floats:
+    """Objects far from each other, laid out by their principal axes to leave the map no twist."""
+    units = math.prod(grid)
+    size = max(min(len(X), max(SEEDING_SAMPLE, 5 * units)), units)
+    sample = X[random.choice(len(X), size, replace=size > len(X))]
+    seeds: Floats = sample[kmeans_plusplus(sample - sample[0], units, random_state=random)[1]]
+    scores = np.linalg.svd(seeds - seeds.mean(axis=0), full_matrices=False)[0][:, :2]
+    strips = scores[:, 0].argsort(kind="stable").reshape(max(grid), min(grid))
+    strips = np.take_along_axis(strips, scores[strips, -1].argsort(axis=1, kind="stable"), axis=1)
+    return seeds[(strips if grid[0] > grid[1] else strips.T).ravel()]
 
 
 def _spread(values: Floats, grid: tuple[int, int], width: float) -> Floats:

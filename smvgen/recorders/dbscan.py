@@ -18,6 +18,8 @@ from smvgen.traces import History, Step
 
 def record(job: Job) -> Run:
     labels = job.plain().labels.astype(np.int32)
+    if job.prefitted and not np.array_equal(job.fit().labels, labels):
+        raise job.mismatch()
     sizes = np.bincount(labels[labels != NOISE], minlength=1)
     limits.require_within(len(sizes), limits.CLUSTERS, "clusters")
     order = np.lexsort((_tie_breaks(job.space, labels, sizes), -sizes))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import Birch
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from smvgen import algorithms
@@ -23,6 +24,7 @@ CHEAP_START = 1_000_000
 NEIGHBOURS_HELD = 50_000_000
 # BIRCH's global step and agglomerative clustering hold a distance for each pair.
 SUBCLUSTERS = 500
+MOST_SUBCLUSTERS = 3_000
 ALL_PAIRS = 15_000
 LINKED_NEIGHBOURS = 10
 
@@ -62,19 +64,22 @@ def min_samples(estimator: Any, space: Space) -> Choice:
 
 
 def eps(estimator: Any, space: Space) -> Choice:
-    n, count = len(space), min(require_count("min_samples", estimator.min_samples), len(space))
+    # A margin in neighbours, unlike one in length, means the same in any number of dimensions.
+    n = len(space)
+    count = min(math.ceil(1.25 * require_count("min_samples", estimator.min_samples)), n)
     queries = _sample(space)
     index = NearestNeighbors(n_neighbors=count, metric=space.metric).fit(space.points)
     reaches = index.kneighbors(queries)[0][:, -1]
-    radius = 1.1 * float(np.quantile(reaches, 0.75))
-    reason = f"1.1 times the radius within which 75% of the objects have {count} neighbours"
+    radius = float(np.quantile(reaches, 0.75))
+    reason = f"the radius within which 75% of the objects have {count} neighbours"
     if radius <= 1e-7 * reaches.max():
         radius, reason = _gap(queries, space.metric) / 2, "half the gap between repeated objects"
     probes = queries[:: max(len(queries) * n // NEIGHBOURS_HELD * 10, 10)]
     for _ in range(20):
         found = index.radius_neighbors(probes, radius, return_distance=False)
         if n * np.mean([len(rows) for rows in found]) <= max(NEIGHBOURS_HELD, 5 * count * n):
-            radius = _rounded(radius)
+            # Rounding must not leave out the neighbours on a lattice that are just this far.
+            radius = _rounded(radius * 1.005)
             return Choice(radius, f"eps = {radius:g}, {reason}.")
         radius, reason = radius / 1.5, "as large as lets all neighbourhoods fit in memory"
     raise InputError(
@@ -96,7 +101,7 @@ def threshold(estimator: Any, space: Space) -> Choice:
     else:
         # In many dimensions the objects of a ball are 1.41 radii from each other.
         radius = float(np.median(gaps)) * 0.75
-    radius = _rounded(radius)
+    radius = _rounded(_widened(radius, space, int(k)))
     return Choice(radius, f"threshold = {radius:g}, from the spacing of the objects.")
 
 
@@ -164,6 +169,24 @@ def fuzziness(estimator: Any, space: Space) -> Choice | None:
         return None
     m = 1 + _rounded(share / (1 - 2 * share))
     return Choice(m, f"m = {m:g}, as with 2 the centres could all fall on the mean of this data.")
+
+
+def _widened(radius: float, space: Space, k: int) -> float:
+    """BIRCH's tree keeps growing with the data, so trial trees show how large it would get."""
+    if len(space) <= MOST_SUBCLUSTERS:
+        return radius
+    halves = np.array_split(_sample(space, 2 * SAMPLE), 2)
+    doublings = math.log2(len(space) / sum(map(len, halves)))
+    usable = radius
+    while True:
+        tree = Birch(threshold=radius, n_clusters=None, compute_labels=False)
+        half, whole = (len(tree.partial_fit(rows).subcluster_centers_) for rows in halves)
+        if whole < 2 * k:
+            return usable
+        if whole * (whole / half) ** doublings <= max(MOST_SUBCLUSTERS, 10 * k):
+            return radius
+        # In many dimensions a little more radius holds many more objects.
+        usable, radius = radius, radius * max(2 ** (1 / max(space.points.shape[1], 2)), 1.03)
 
 
 def _sample(space: Space, size: int = SAMPLE) -> Floats:

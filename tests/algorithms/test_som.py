@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from smvgen.algorithms import SOM
+from smvgen.algorithms.som import starting_units
 
 
 @given(st.integers(0, 10**6), st.integers(1, 4), st.integers(1, 4), st.sampled_from([0, 1e6]))
 def test_each_epoch_is_kohonens_batch_update(seed, rows, columns, origin):
     X = np.random.default_rng(seed).normal(size=(60, 3)) + origin
     places = np.argwhere(np.ones((rows, columns)))
-    units = X[np.random.RandomState(seed).choice(60, len(places), replace=False)]
+    units = starting_units(X, (rows, columns), np.random.RandomState(seed))
     som = SOM(grid=(rows, columns), max_iter=3, sigma=1.2, final_sigma=0.3, random_state=seed)
     for width, labels in zip((1.2, 0.6, 0.3), som.iterate(X), strict=True):
         winners = places[cdist(X, units).argmin(axis=1)]

@@ -64,6 +64,14 @@ def test_agglomerative_holds_no_matrix_of_many_objects(monkeypatch):
     assert adjusted_rand_score(TRUTH, record(estimator, blobs(2)).final_labels) == 1
 
 
+def test_birch_keeps_its_tree_small_on_many_objects(monkeypatch):
+    monkeypatch.setattr(defaults, "MOST_SUBCLUSTERS", 200)
+    monkeypatch.setattr(defaults, "SAMPLE", 500)
+    X = np.random.default_rng(0).normal(size=(5_000, 8))
+    estimator, _ = build_estimator("birch", X, 3, 0, {})
+    assert 3 < len(estimator.fit(X).subcluster_centers_) < 400
+
+
 def test_dbscan_makes_one_cluster_of_equal_objects():
     X = np.ones((9, 2))
     assert not record(build_estimator("dbscan", X, None, 0, {})[0], X).final_labels.any()

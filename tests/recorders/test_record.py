@@ -64,6 +64,7 @@ def test_a_missing_seed_is_zero_and_said():
         (KMeans(5, random_state=0).fit(X), X[::-1], "other data"),
         (KMeans(5, random_state=0).fit(X).set_params(random_state=1), X, "parameters"),
         (Birch().fit(X), X * 3, "other data"),
+        (DBSCAN().fit(X), X * 3, "other data"),
     ],
 )
 def test_another_run_is_never_passed_off_as_a_fitted_one(estimator, data, reason):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _SHAPES = "os^DvP*"
 _CLUSTERS_NAMED = 12
-_SUSPECTS_RINGED = 20
+_SUSPECTS_RINGED = 10
 _FAULT = "#c2281d"
 
 
@@ -62,8 +62,6 @@ def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> No
 
 
 def _objects(axes: "Axes", result: Result) -> None:
-    from matplotlib.artist import setp
-
     scene, history = scene_of(result, most_stops=1), result.trace.history
     (x, y), codes = scene.projection.points.T, history.final[scene.rows]
     size = float(np.clip(12_000 / len(codes), 10, 28))
@@ -97,7 +95,8 @@ def _objects(axes: "Axes", result: Result) -> None:
     axes.set_title(f"Final clusters{sample}", loc="left", fontsize="medium")
     if axes.get_legend_handles_labels()[0]:
         legend = axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-        setp(legend.legend_handles, sizes=[40])
+        for key in filter(None, legend.legend_handles):
+            key.update({"sizes": [40]})
 
 
 def _plain(text: str, most: int) -> str:

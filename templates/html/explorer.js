@@ -8,7 +8,7 @@
   const view = new View(canvas, data);
   const everyObject = [...data.ids.keys()];
   const names = new Map(data.codes.map((code, i) => [code, (code < 0 ? "" : "cluster ") + data.names[i]]));
-  const SUSPECTS_MARKED = 20;
+  const SUSPECTS_MARKED = 10;
   const state = { alone: null, pointed: null, timer: null };
 
   const frames = new Map();

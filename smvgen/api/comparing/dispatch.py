@@ -1,7 +1,11 @@
 """Runs a function on many tasks through joblib, so that a dead worker loses one task at most."""
 
+import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -41,7 +45,7 @@ def _on_joblib(
 
     def attempt(numbers: list[int]) -> Iterator[tuple[int, Any]]:
         parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
-        calls = (delayed(_numbered)(n, function, tasks[n], common) for n in numbers)
+        calls = (delayed(_numbered)(n, os.getpid(), function, tasks[n], common) for n in numbers)
         try:
             for number, value in parallel(calls):
                 del waiting[number]
@@ -101,8 +105,24 @@ def _itself(value: Value) -> Value:
     return value
 
 
-def _numbered(number: int, function: Callable[..., Any], *arguments: Any) -> tuple[int, Any]:
+def _numbered(
+    number: int, caller: int, function: Callable[..., Any], *arguments: Any
+) -> tuple[int, Any]:
+    if os.getppid() == caller:
+        _die_with(caller)
     return number, function(*arguments)
+
+
+@cache
+def _die_with(parent: int) -> None:
+    """joblib's workers would outlive a parent that is killed, and keep their memory."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _explained(error: Exception) -> Exception:

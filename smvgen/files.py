@@ -48,10 +48,12 @@ def write_folder(folder: Path, contents: Mapping[str, Content]) -> None:
 
 
 def require_free(folder: Path, names: Iterable[str]) -> None:
-    """Raises unless each name is unused in the folder, or is a file just as smvgen wrote it."""
+    """Raises unless the folder is writable and each name is unused, or as smvgen wrote it."""
     with _reporting(folder):
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder} is a file, and the output needs a folder.")
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()  # fails now, not after the work
         ours = {*_intact(folder), *([CHECKSUMS] if _checksums(folder) else [])}
         for name in (*names, CHECKSUMS):
             if os.path.lexists(folder / name) and name not in ours:

@@ -28,9 +28,9 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 COPY docker/build-nusmv.sh /src/docker/
 # To pip, 0 means no isolation: the pinned setuptools reads the source package, and no other.
-RUN PIP_NO_BUILD_ISOLATION=0 bash /src/docker/build-nusmv.sh /opt/smvgen/bin /opt/smvgen/licences
 # PyNuSMV declares the LGPL 3, which builds on the GPL 3, and ships neither text.
-RUN cp /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3 /opt/smvgen/licences/pynusmv/
+RUN PIP_NO_BUILD_ISOLATION=0 bash /src/docker/build-nusmv.sh /opt/smvgen/bin /opt/smvgen/licences \
+    && cp /usr/share/common-licenses/LGPL-3 /usr/share/common-licenses/GPL-3 /opt/smvgen/licences/pynusmv/
 
 FROM dependencies AS application
 COPY . /src

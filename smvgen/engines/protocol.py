@@ -10,6 +10,11 @@ from smvgen.model.model import Model
 DEFAULT_TIMEOUT = 600.0
 
 
+def require_timeout(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError(f"The time limit must be above 0 seconds, not {seconds}.")
+
+
 @dataclass(frozen=True)
 class Question:
     smv: str
@@ -21,8 +26,7 @@ class Question:
     timeout: float = DEFAULT_TIMEOUT
 
     def __post_init__(self) -> None:
-        if not self.timeout > 0:
-            raise InputError(f"The time limit must be above 0 seconds, not {self.timeout}.")
+        require_timeout(self.timeout)
 
 
 @dataclass(frozen=True)

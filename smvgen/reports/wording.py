@@ -25,39 +25,35 @@ INDEX_NAMES = {
     "adjusted_rand": "adjusted Rand",
 }
 _READINGS: dict[tuple[str | None, str | None], str] = {
-    (
-        "valid",
-        "valid",
-    ): "The clusters fit the data, and the run improved steadily on its way there.",
-    ("valid", "invalid"): "The clusters fit the data. The run did not reach them steadily, "
-    "which is common in good runs and no reason by itself to reject them.",
-    ("valid", "inconclusive"): "The clusters fit the data; there is no process to judge.",
-    ("valid", None): "The clusters fit the data.",
+    ("valid", "valid"): "{fit}, and the run improved steadily on its way there.",
+    ("valid", "invalid"): "{fit}; the run did not reach them steadily, which is common in good "
+    "runs and no reason by itself to reject them.",
+    ("valid", "inconclusive"): "{fit}; there is no process to judge.",
+    ("valid", None): "{fit}.",
     ("invalid", "valid"): "The run improved steadily, but toward clusters that do not fit the "
     "data: do not rely on them.",
     ("invalid", "invalid"): "The clusters do not fit the data, and the run did not reach them "
     "steadily: do not rely on them.",
     ("invalid", "inconclusive"): "The clusters do not fit the data: do not rely on them.",
     ("invalid", None): "The clusters do not fit the data: do not rely on them.",
-    (
-        None,
-        "valid",
-    ): "The run improved steadily; whether its clusters fit the data was not checked.",
-    (None, "invalid"): "The run did not improve steadily to a proper end; whether its clusters "
-    "fit the data was not checked.",
+    (None, "valid"): "The run improved steadily; its clusters were not checked against the data.",
+    (None, "invalid"): "The run did not improve steadily to a proper end; its clusters were not "
+    "checked against the data.",
     (None, "inconclusive"): "There is no process to judge, and the clusters were not checked.",
     (None, None): "Neither verdict was asked for.",
 }
 
 
 def summary(result: Result) -> str:
-    """Both verdicts, read together."""
+    """Both verdicts, read together. One column that decides everything is said before them."""
     structure, process = result.structure, result.process
+    findings = structure.findings if structure else ()
     reading = _READINGS[
         structure.verdict if structure else None, process.verdict if process else None
     ]
-    warnings = [f for f in structure.findings[:1] if f.proposition is None] if structure else []
-    return " ".join([*(f"{warning.message} {warning.advice}" for warning in warnings), reading])
+    warned = f" (with {counted(len(findings), 'warning')})" if findings else ""
+    lead = [f"{f.message} {f.advice}" for f in findings if f.kind == "dominant_column"]
+    return " ".join([*lead, reading.format(fit=f"The clusters fit the data{warned}")])
 
 
 def headline(result: Result) -> str:

@@ -21,7 +21,6 @@ from smvgen.recorders.inspection import last_step, parameters_of, require_cluste
 from smvgen.recorders.registry import is_registered
 from smvgen.reports.ranking import Candidate
 
-RUNS = 10_000
 _NEIGHBOURS = 5
 Choices = Sequence[int | None]
 
@@ -50,9 +49,11 @@ def checked_numbers(given: Any, name: str, lowest: int, highest: int) -> Choices
     """None leaves the choice to each algorithm."""
     if given is None:
         return [None]
-    numbers = list(islice(given, RUNS + 1)) if isinstance(given, Iterable) else [given]
-    if len(numbers) > RUNS:
-        raise LimitError(f"{name} has more than the limit of {RUNS:,} values.")
+    numbers = (
+        list(islice(given, limits.COMPARED_RUNS + 1)) if isinstance(given, Iterable) else [given]
+    )
+    if len(numbers) > limits.COMPARED_RUNS:
+        raise LimitError(f"{name} has more than the limit of {limits.COMPARED_RUNS:,} values.")
     if not numbers or not all(
         isinstance(n, Integral) and lowest <= int(n) <= highest for n in numbers
     ):
@@ -64,7 +65,7 @@ def checked_numbers(given: Any, name: str, lowest: int, highest: int) -> Choices
 
 
 def plan_runs(algorithms: Sequence[Any], features: Any, ks: Choices, seeds: Choices) -> list[Plan]:
-    limits.require_within(len(ks) * len(seeds), RUNS, "runs of an algorithm")
+    limits.require_within(len(ks) * len(seeds), limits.COMPARED_RUNS, "runs of an algorithm")
     plans: list[Plan] = []
     uses: Counter[str] = Counter()
     for algorithm in algorithms:
@@ -75,7 +76,7 @@ def plan_runs(algorithms: Sequence[Any], features: Any, ks: Choices, seeds: Choi
             uses[name] += 1
             unseeded = _own(algorithm, name + f" #{uses[name]}" * (uses[name] > 1), ks)
         plans += [plan for each in unseeded for plan in _seeded(each, seeds)]
-        limits.require_within(len(plans), RUNS, "runs")
+        limits.require_within(len(plans), limits.COMPARED_RUNS, "runs")
     return plans
 
 

@@ -21,7 +21,7 @@ from smvgen.api.comparing.plans import (
 )
 from smvgen.diagnosis.findings import Verdict
 from smvgen.engines.choice import EngineChoice, choose_engine
-from smvgen.engines.protocol import DEFAULT_TIMEOUT, Question
+from smvgen.engines.protocol import DEFAULT_TIMEOUT, require_timeout
 from smvgen.errors import InputError, SmvgenError
 from smvgen.geometry.space import Space
 from smvgen.indices import external_indices
@@ -60,7 +60,7 @@ def compare(
     starts = checked_numbers(seeds, "seeds", 0, 2**32 - 1)
     if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
         raise InputError(f"The number of jobs must be above 0, or -1 for every core, not {n_jobs}.")
-    Question("", timeout=timeout)
+    require_timeout(timeout)
     choose_engine(engine)  # sets it up once, before any worker needs it
     table = _checked_table(X, chosen)
     setting = trial.Setting(

@@ -99,7 +99,9 @@ def record_restarts(estimator: Any, X: Any, count: int, sample_weight: Any = Non
     first = record(estimator, X, sample_weight=sample_weight)
     traces = [first]
     for offset in range(1, count):
-        seed = ((first.origin.seed or 0) + offset) % 2**32
+        if first.origin.seed is None:
+            raise InputError("Restarts are named by their seeds: give an integer random_state.")
+        seed = (first.origin.seed + offset) % 2**32
         progress.tell(f"Recording restart {offset + 1} of {count}")
         trace = record(reseeded(estimator, seed), X, sample_weight=sample_weight)
         traces.append(as_traces([first, trace])[1])

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -22,7 +23,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = build_parser().parse_args(argv)
-        with show_progress():
+        with show_progress(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _complain(
+                printable(f"warning: {message}")
+            )
             module, _, function = arguments.handler.partition(":")
             outcome: Outcome = getattr(import_module(f"smvgen.cli.{module}"), function)(arguments)
             wants_json = getattr(arguments, "json", False)

@@ -191,8 +191,8 @@ def _widened(radius: float, space: Space, k: int) -> float:
 
 def _sample(space: Space, size: int = SAMPLE) -> Floats:
     rows = np.random.default_rng(0).choice(len(space), min(size, len(space)), replace=False)
-    points: Floats = space.points[rows]
-    return points
+    points = space.points[rows]
+    return np.asarray(points.toarray() if sparse.issparse(points) else points)
 
 
 def _gap(points: Floats, metric: str) -> float:

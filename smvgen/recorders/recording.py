@@ -51,6 +51,7 @@ def record(estimator: Any, X: Any, *, sample_weight: Any = None) -> Trace:
         seed=int(seed) if isinstance(seed, Integral) else None,
         notes=(*notes, *pipelines.notes(whole), *run.notes),
         final_only=final_only,
+        dtype="float32" if job.data.dtype == np.float32 else "float64",
     )
     memberships: Any = getattr(fitted, "memberships_", None)
     history = run.history
@@ -69,6 +70,7 @@ def record(estimator: Any, X: Any, *, sample_weight: Any = None) -> Trace:
         origin,
         memberships,
         pipelines.ending_in(whole, fitted),
+        job.weights,
     )
 
 

@@ -13,7 +13,7 @@ DEFAULT_SEED = 0
 def seeded(estimator: Any) -> tuple[Any, tuple[str, ...]]:
     """An unfitted clone that runs the same way each time, and a note if that took a seed."""
     copy = clone(estimator, safe=False)
-    unset = [name for name, value in _seeds(copy).items() if value is None]
+    unset = [name for name, value in seeds_of(copy).items() if value is None]
     if not unset:
         return copy, ()
     copy.set_params(**dict.fromkeys(unset, DEFAULT_SEED))
@@ -21,7 +21,7 @@ def seeded(estimator: Any) -> tuple[Any, tuple[str, ...]]:
 
 
 def reseeded(estimator: Any, seed: int) -> Any:
-    """An unfitted clone that makes a single start from this seed.
+    """An unfitted clone that differs in its seed alone, so that the seed names the run.
 
     The earlier steps of a Pipeline keep their own seeds, so every restart sees the same space.
     """
@@ -29,18 +29,15 @@ def reseeded(estimator: Any, seed: int) -> Any:
     copy = clone(estimator, safe=False)
     clusterer = last_step(copy)
     name = type(clusterer).__name__
-    seeds = _seeds(clusterer)
+    seeds = seeds_of(clusterer)
     if not seeds:
         raise InputError(f"{name} has no random_state, so every restart would be the same run.")
-    starts = [key for key in parameters_of(clusterer, deep=True) if _is(key, "n_init")]
-    clusterer.set_params(**dict.fromkeys(seeds, seed), **dict.fromkeys(starts, 1))
+    clusterer.set_params(**dict.fromkeys(seeds, seed))
     return copy
 
 
-def _seeds(estimator: Any) -> dict[str, Any]:
+def seeds_of(estimator: Any) -> dict[str, Any]:
     parameters = parameters_of(estimator, deep=True)
-    return {key: value for key, value in parameters.items() if _is(key, "random_state")}
-
-
-def _is(key: str, parameter: str) -> bool:
-    return key.rpartition("__")[2] == parameter
+    return {
+        key: value for key, value in parameters.items() if key.split("__")[-1] == "random_state"
+    }

@@ -217,10 +217,10 @@ def test_a_registered_class_needs_nothing_of_scikit_learn():
     assert (len(trace), trace.space.metric) == (2, "cosine")
 
 
-def test_reseeded_makes_one_unfitted_start_in_the_same_space():
+def test_reseeded_changes_only_the_last_steps_seed():
     pipeline = make_pipeline(PCA(2, random_state=9), KMeans(3, n_init=5, random_state=0)).fit(X)
     again = reseeded(pipeline, 7)
-    assert (again[0].random_state, again[1].random_state, again[1].n_init) == (9, 7, 1)
+    assert (again[0].random_state, again[1].random_state, again[1].n_init) == (9, 7, 5)
     assert not hasattr(again[1], "labels_")
     assert pipeline[1].random_state == 0
     with pytest.raises(InputError, match="no random_state"):

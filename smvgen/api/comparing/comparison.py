@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from smvgen.files import write_folder
+from smvgen.reports.objects import as_frame
 from smvgen.reports.ranking import Ranking, ranking_dict, ranking_text
 
 FILES = ("comparison.json", "comparison.html")
@@ -18,13 +19,11 @@ class Comparison(Ranking):
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each run, the best first. Failed runs have an `error`."""
-        import pandas as pd
-
         rows = [
             {"rank": rank, **vars(run), **run.indices, "error": None}
             for rank, run in enumerate(self.runs, 1)
         ]
-        frame = pd.DataFrame([*rows, *map(vars, self.failures)]).drop(columns=["indices", "engine"])
+        frame = as_frame([*rows, *map(vars, self.failures)]).drop(columns=["indices", "engine"])
         return frame.astype(dict.fromkeys(("rank", "k", "seed", "clusters"), "Int64"))
 
     def to_html(self) -> str:

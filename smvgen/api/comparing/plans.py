@@ -19,6 +19,7 @@ from smvgen.recorders import build_estimator, takes_k
 from smvgen.recorders.defaults import NEIGHBOURS_HELD, SAMPLE
 from smvgen.recorders.inspection import last_step, parameters_of, require_clusterer
 from smvgen.recorders.registry import is_registered
+from smvgen.recorders.seeds import seeds_of
 from smvgen.reports.ranking import Candidate
 
 _NEIGHBOURS = 5
@@ -136,8 +137,7 @@ def _own(estimator: Any, name: str, ks: Choices) -> Iterator[Plan]:
 
 
 def _seeded(plan: Plan, seeds: Choices) -> Iterator[Plan]:
-    known, candidate = parameters_of(last_step(plan.estimator), deep=True), plan.candidate
-    names = [name for name in known if name.rpartition("__")[2] == "random_state"]
+    names, candidate = seeds_of(last_step(plan.estimator)), plan.candidate
     for seed in seeds if names else [None]:
         if seed is None:
             yield plan

@@ -1,8 +1,10 @@
 """Is there a gap between two sets of points?
 
 Two measures are combined, because each is fooled where the other is not. The valley along a line
-finds false gaps in curved shapes, and the count of cut links finds them in thin ones.
+finds false gaps in curved shapes, and the neck, a count of cut links, finds them in thin ones.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +13,40 @@ from smvgen.geometry.neighbours import Graph
 
 ENOUGH_LINKS = 100
 PRIOR_LINKS = 3
+FINE_PRIOR = 8
 PATCH = 150
+PATCH_SHARE = 0.2
+SHALLOWEST_VALLEY = 0.85
 # Along the line, the two sides' medians are at 0 and 1.
 BANDWIDTH = 0.1
 STATIONS = np.linspace(-0.25, 1.25, 49)
 FIRST_MEDIAN, SECOND_MEDIAN, VALLEY_REACH = 8, 40, 6
 
 
-def contact(graph: Graph, first: Rows, second: Rows) -> float:
-    """About 1 or more where a cloud was cut in two, and near 0 across a clean gap."""
+class Contact(NamedTuple):
+    """Each is about 1 or more where a cloud was cut in two, and near 0 across a clean gap."""
+
+    neck: float
+    """The links between the sets, over those cut by halving one of them."""
+    valley: float
+    """The density between the sets over that of the lower peak, along a line."""
+    straight: bool
+    """Does the valley's line part the sets? If not, it may have missed a curved gap."""
+    fine: float
+    """Links among the very nearest neighbours, over those that the farther ones predict."""
+
+    @property
+    def level(self) -> float:
+        """The geometric mean of neck and valley, unless the fine links show a gap alone."""
+        return float(np.sqrt(min(self.neck * self.valley, self.fine)))
+
+    def is_gap(self, threshold: float) -> bool:
+        """A neck with no valley at all is what chance leaves in a thin shape."""
+        return self.level < threshold and not (self.straight and self.valley >= SHALLOWEST_VALLEY)
+
+
+def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
+    """Measured where the two sets of rows touch most closely."""
     smaller = min(len(first), len(second))
     most = max(2, min(graph.near.shape[1], smaller // 8), min(graph.links.shape[1], smaller // 2))
     inside = np.minimum(_inner_cut(graph, first, most), _inner_cut(graph, second, most))
@@ -29,20 +56,25 @@ def contact(graph: Graph, first: Rows, second: Rows) -> float:
     both = np.concatenate([first, second])
     row, rank = np.nonzero(_crossing(graph, both, np.arange(len(both)) < len(first), None))
     if not len(row):
-        return 0.0
+        return Contact(0.0, 0.0, True, 0.0)
+    fine = _fine_links(rank, min(graph.near.shape[1], max(smaller // 2, 1)))
     cut = rank < used
-    neck = (cut.sum() + PRIOR_LINKS) / (inside[used - 1] + PRIOR_LINKS)
+    # Chance gaps in a thin shape cut few links too, so a low count alone must not prove much.
+    prior = max(PRIOR_LINKS, used**2 / 30)
+    neck = (cut.sum() + prior) / (inside[used - 1] + prior)
     if cut.any():
         row, rank = row[cut], rank[cut]
     reach = max(_median(graph.lengths[side, used - 1]) for side in (first, second))
     place = _busiest_place(graph, both[row], rank, reach)
-    patches = (_closest(graph.points[side], place) for side in (first, second))
-    return float(np.sqrt(neck * valley(*patches)))
+    patch = max(PATCH, int(PATCH_SHARE * smaller))
+    patches = (_closest(graph.points[side], place, patch) for side in (first, second))
+    left, right = (np.sort(places) for places in _discriminant(*patches))
+    straight = left[-1 - len(left) // 20] <= right[len(right) // 20]
+    return Contact(float(neck), _valley(left, right), bool(straight), fine)
 
 
-def valley(first: Floats, second: Floats) -> float:
-    """The density between two sets of points over that of the lower peak, on their best line."""
-    left, right = (np.sort(places) for places in _discriminant(first, second))
+def _valley(left: Floats, right: Floats) -> float:
+    """The density between two sorted sets of places, over that of the lower peak."""
     start, end = left[len(left) // 2], right[len(right) // 2]
     if end <= start:
         return 2.0
@@ -54,10 +86,12 @@ def valley(first: Floats, second: Floats) -> float:
     border = min(max((border - start) / (end - start), 0.1), 0.9)
     floor = np.flatnonzero(abs(STATIONS - border) < 0.2)
     before = np.maximum.accumulate(counts)[np.maximum(floor - VALLEY_REACH, 0)]
-    after = np.maximum.accumulate(counts[::-1])[np.maximum(-floor - VALLEY_REACH + 48, 0)]
+    mirrored = len(STATIONS) - 1 - floor
+    after = np.maximum.accumulate(counts[::-1])[np.maximum(mirrored - VALLEY_REACH, 0)]
     peak = np.minimum(
         np.maximum(before, counts[FIRST_MEDIAN]), np.maximum(after, counts[SECOND_MEDIAN])
     )
+    # One standard error is added to the floor, so that few points make a shallow valley.
     return min(2.0, float(((np.sqrt(counts[floor]) + 0.5) ** 2 / peak).min()))
 
 
@@ -85,6 +119,17 @@ def _discriminant(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     return left @ line + own_left, (second - origin) @ line - own_right
 
 
+def _fine_links(ranks: Rows, most: int) -> float:
+    """Finds a narrow gap that runs a long way, as between the arms of a spiral.
+
+    Across a cut with no gap, the links grow at most as the square of the number of neighbours.
+    """
+    cut = np.bincount(ranks, minlength=most)[:most].cumsum()
+    expected = cut[-1] * (np.arange(1, most + 1) / most) ** 2
+    ratio = float(((cut + FINE_PRIOR) / (expected + FINE_PRIOR)).min())
+    return ratio if ratio < 0.5 else np.inf
+
+
 def _inner_cut(graph: Graph, rows: Rows, most: int) -> Rows:
     """The links cut by halving the set, if each point has 1, 2, ... `most` links."""
     places = long_axis(graph.points[rows])
@@ -107,10 +152,10 @@ def _busiest_place(graph: Graph, rows: Rows, ranks: Rows, reach: float) -> Float
     return np.asarray((graph.points[rows[busiest]] + graph.points[ends[busiest]]) / 2)
 
 
-def _closest(points: Floats, place: Floats) -> Floats:
-    if len(points) <= PATCH:
+def _closest(points: Floats, place: Floats, count: int) -> Floats:
+    if len(points) <= count:
         return points
-    return points[np.argpartition(((points - place) ** 2).sum(axis=1), PATCH)[:PATCH]]
+    return points[np.argpartition(((points - place) ** 2).sum(axis=1), count)[:count]]
 
 
 def _median(values: Floats) -> float:

@@ -17,9 +17,12 @@ EXACTLY = 1e-6
 
 def flat_directions(graph: Graph) -> Floats:
     """(dimensions, flat ones): where the closest third of the points do not differ at all."""
+    size = graph.points.shape[1]
+    # Many binary columns leave few duplicates, but nearly all distances tie.
+    if size > 3 and (np.diff(graph.lengths) < EXACTLY).sum() > 0.8 * graph.lengths.size:
+        return np.eye(size)
     rank = min(1, graph.near.shape[1] - 1)
     closest = np.argsort(graph.lengths[:, rank], kind="stable")[: len(graph) // 3]
-    size = graph.points.shape[1]
     offsets = (graph.points[graph.near[closest, : rank + 1]] - graph.points[closest, None]).reshape(
         -1, size
     )
@@ -56,10 +59,13 @@ def _blur(places: Floats, labels: Rows) -> Floats:
         return none
     near, lengths = neighbours(sites, 2 * places.shape[1])
     inside = (lengths < apart / 2) & (lengths > 10 * EXACTLY)
-    if not inside.any():
+    stepping = sites[inside.any(axis=1), -1]
+    # A few piles in one cluster alone are merged groups, not the levels of a column.
+    if not len(stepping) or (len(stepping) <= 3 and stepping.min() == stepping.max()):
         return none
     shortest = np.where(inside, lengths, np.inf).min(axis=1)
-    step = np.median(np.repeat(shortest, counts * inside.any(axis=1)))
+    # On a lattice any quantile is the step. Repeats of scattered rows need the wider blur.
+    step = np.quantile(np.repeat(shortest, counts * inside.any(axis=1)), 0.9)
     site, rank = np.nonzero(inside & (lengths <= 1.25 * step))
     steps = (sites[near[site, rank]] - sites[site])[:, :-1]
     spreads, axes = np.linalg.eigh((steps.T * counts[site]) @ steps)

@@ -36,11 +36,11 @@ def assess(
 
     view = View.of(space, clusters, thresholds.clear_gap)
     repaired = repair(view.survey, view.labels, thresholds)
-    counted = foreground(view.graph, repaired.groups)
+    counted = foreground(view.graph, view.labels, repaired.groups)
     faults = Faults.between(view.labels[counted], repaired.groups[counted])
     critic = Critic(view, repaired, names)
     agreement = 0.0 if findings else faults.agreement
-    if is_one_lump(np.bincount(repaired.groups)):
+    if is_one_lump(np.bincount(repaired.groups)) and not view.is_partial:
         agreement = 0.0
         findings.append(critic.no_gaps())
     else:
@@ -51,13 +51,12 @@ def assess(
 
     hierarchy = view.survey.tree.groups(at_least=len(view.well_sampled()))
     ranked = suspects(view, (repaired.groups, hierarchy), names)
-    # The first two terms choose among good runs and bad, and the others among the good.
+    by_links = Faults.between(view.labels[counted], hierarchy[counted])
+    # Several runs may need no repair, and the last two terms choose among them.
     score = (
         0.25 * all(finding.proposition is None for finding in findings)
         + agreement
-        + 0.3
-        * Faults.between(view.labels[counted], hierarchy[counted]).agreement
-        * (len(sizes) > 1)
+        + 0.3 * (by_links.agreement if len(sizes) > 1 else 0)
         + 0.15 * _modularity(view.graph, view.labels)
     )
     return Evidence(

@@ -66,4 +66,4 @@ class Evidence:
         return {rule.proposition: rule.proposition in found for rule in RULES}
 
     def reason(self, position: int) -> str:
-        return self.reasons[self.reason_codes[position]]
+        return self.reasons[int(self.reason_codes[position])]

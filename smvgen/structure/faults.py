@@ -40,9 +40,15 @@ class Faults:
         return float(1 - self.split.sum() - self.merge.sum() - self.noise)
 
 
-def foreground(graph: Graph, groups: Rows) -> Flags:
-    """All but stray points, far sparser than their group, which may rightly go anywhere."""
-    sizes = np.bincount(groups)
-    ordered = graph.spacing[np.lexsort((graph.spacing, groups))]
-    usual = ordered[sizes.cumsum() - (sizes + 1) // 2]
-    return np.asarray(graph.spacing < BACKGROUND_SPACING * usual[groups])
+def foreground(graph: Graph, labels: Rows, groups: Rows) -> Flags:
+    """All but stray points, far sparser than their cluster and group, which may go anywhere."""
+    of_cluster = np.where(labels < 0, 0, _medians(graph.spacing, labels + 1))
+    usual = np.maximum(of_cluster, _medians(graph.spacing, groups))
+    return np.asarray(graph.spacing < BACKGROUND_SPACING * usual)
+
+
+def _medians(values: Floats, labels: Rows) -> Floats:
+    """For each value, the median of those with its label."""
+    sizes = np.bincount(labels)
+    middles = sizes.cumsum() - (sizes + 1) // 2
+    return np.asarray(values[np.lexsort((values, labels))][middles[labels]])

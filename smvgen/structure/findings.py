@@ -80,6 +80,7 @@ class Critic:
         first, second = (np.flatnonzero(parts == part) for part in _largest(parts)[:2])
         sizes = [round(len(rows) * self.view.weight) for rows in (first, second)]
         count, name = max(len(sizeable), 2), self.names[cluster]
+        about = "about " if self.view.weight > 1 else ""
         return Finding(
             "should_split",
             (name,),
@@ -87,11 +88,11 @@ class Critic:
                 "parts": count,
                 "largest_part": sizes[0],
                 "second_part": sizes[1],
-                "contact": round(contact(self.view.graph, first, second), 2),
+                **self._contact(first, second),
                 "share_of_pairs": share,
             },
-            f"Cluster {name} spans {count} natural groups, with {'about ' * (self.view.weight > 1)}"
-            f"{sizes[0]:,} objects in one and {sizes[1]:,} in {'an' if count > 2 else 'the '}other.",
+            f"Cluster {name} spans {count} natural groups, with {about}{sizes[0]:,} objects in "
+            f"one and {sizes[1]:,} in another.",
             self._advice,
             proposition,
         )
@@ -126,7 +127,7 @@ class Critic:
                 "Treat the objects near their border as uncertain.",
                 None,
             )
-        if len(self.view.region) < len(self.view.clusters):
+        if self.view.is_partial:
             seen = len(np.unique(self.view.labels))
             yield Finding(
                 "judged_in_part",
@@ -146,16 +147,15 @@ class Critic:
         linked = labels[self.view.graph.links[first]]
         if not (rivals := _largest(linked[linked != largest[0]])):
             return {}
-        return {
-            "contact": round(
-                contact(self.view.graph, first, np.flatnonzero(labels == rivals[0])), 2
-            )
-        }
+        return self._contact(first, np.flatnonzero(labels == rivals[0]))
+
+    def _contact(self, first: Rows, second: Rows) -> dict[str, float]:
+        return {"contact": round(contact(self.view.graph, first, second).level, 2)}
 
     @cached_property
     def _advice(self) -> str:
         groups, points = self.repair.groups, self.view.graph.points
-        if len(self.view.region) < len(self.view.clusters):
+        if self.view.is_partial:
             fewer = groups.max() + 1 < len(np.unique(self.view.labels))
             return f"Try {'fewer' if fewer else 'more'} clusters."
         sizeable = _sizeable(groups, SIZEABLE / 4)

@@ -78,7 +78,9 @@ def basins(graph: Graph) -> Rows:
     """Small parts to start from: each point follows a close, denser neighbour up to a peak."""
     own = np.arange(len(graph))
     choices = np.column_stack([own, graph.links[:, :UPHILL_NEIGHBOURS]])
-    uphill = choices[own, (graph.spacing[choices] < graph.spacing[:, None]).argmax(axis=1)]
+    # Among duplicates the most chosen one is the peak, or each would be a part of its own.
+    depth = np.lexsort((-np.bincount(choices.ravel()), graph.spacing)).argsort()
+    uphill = choices[own, (depth[choices] < depth[:, None]).argmax(axis=1)]
     while (uphill[uphill] != uphill).any():
         uphill = uphill[uphill]
     return renumbered(uphill)

@@ -5,8 +5,7 @@ import numpy as np
 from smvgen.arrays import Floats, Rows
 
 DIMENSIONS = 12
-ROUNDS = 8
-SOFTENING = 2
+ROUNDS = 10
 
 
 def memberships(points: Floats, labels: Rows) -> Floats:
@@ -22,7 +21,7 @@ def memberships(points: Floats, labels: Rows) -> Floats:
         [(points[:, :, None] * points[:, None]).reshape(len(points), -1), points]
     )
     weights = (labels[:, None] == np.arange(count)).astype(np.float64)
-    for turn in range(ROUNDS):
+    for _ in range(ROUNDS):
         totals = weights.sum(axis=0) + 1e-9
         moments = weights.T @ terms / totals[:, None]
         means = moments[:, -size:]
@@ -37,10 +36,9 @@ def memberships(points: Floats, labels: Rows) -> Floats:
         constants = np.linalg.slogdet(covariances)[1] + (pulls * means).sum(axis=1)
         scores = terms @ np.column_stack([-inverses.reshape(count, -1) / 2, pulls]).T
         scores += np.log(totals) - constants / 2
-        if turn == ROUNDS - 1:
-            break
-        weights = _softmax(scores) * clustered[:, None]
-    return _softmax(scores / SOFTENING)
+        chances = _softmax(scores)
+        weights = chances * clustered[:, None]
+    return chances
 
 
 def _softmax(scores: Floats) -> Floats:

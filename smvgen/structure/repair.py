@@ -11,13 +11,16 @@ import numpy as np
 from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.gaps import contact, long_axis
 from smvgen.geometry.neighbours import Graph
+from smvgen.structure.cautions import is_one_lump
 from smvgen.structure.grouping import agglomerate, members, renumbered
 from smvgen.structure.survey import Survey, smallest_group
 from smvgen.structure.thresholds import Thresholds
 
 SMALLEST_HALF = 30
 NEARLY_ALL = 0.85
+MOST = 0.7
 TOO_FEW_TO_TELL = 80
+HOPELESS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,32 +36,33 @@ def repair(survey: Survey, labels: Rows, thresholds: Thresholds) -> Repair:
     graph, smallest = survey.graph, smallest_group(survey.graph)
     filled = _without_noise(survey, labels)
     sizes = np.bincount(filled)
-    pieces = renumbered(filled * len(graph) + survey.groups)
-    pieces, cut = _cut_straight(graph, pieces, thresholds.straight_gap)
+    pieces, cut = _cut_straight(graph, renumbered(filled * len(graph) + survey.groups), thresholds)
     doubts: list[tuple[Rows, Rows]] = []
 
     def is_cluster(rows: Rows) -> bool:
         counts = np.bincount(filled[rows])
-        return bool(counts.max() >= NEARLY_ALL * max(len(rows), sizes[counts.argmax()]))
+        whole = counts.max() >= max(NEARLY_ALL * len(rows), MOST * sizes[counts.argmax()])
+        # A run that leaves noise puts its borders at chance gaps, so they prove less.
+        return bool(whole and (labels[rows] < 0).mean() < 0.02)
 
     def apart(first: Rows, second: Rows) -> bool:
-        # A run that leaves noise puts its borders at chance gaps, so they prove less.
-        own_border = all(
-            is_cluster(side) and (labels[side] < 0).mean() < 0.02 for side in (first, second)
-        )
-        if min(len(first), len(second)) < (min(3, smallest) if own_border else smallest):
-            return False
+        smaller = min(len(first), len(second))
+        own_border = smaller >= min(3, smallest) and is_cluster(first) and is_cluster(second)
+        if smaller < smallest:
+            return own_border and contact(graph, first, second).is_gap(thresholds.clear_gap)
         measured = contact(graph, first, second)
-        if own_border and min(len(first), len(second)) >= smallest:
-            if thresholds.faint_gap <= measured < 1:
-                doubts.append((first, second))
-            return measured < thresholds.faint_gap
-        halves = cut[first].any() and cut[second].any()
-        return measured < (thresholds.straight_gap if halves else thresholds.clear_gap)
+        if not own_border:
+            halves = cut[first].any() and cut[second].any()
+            return measured.is_gap(thresholds.straight_gap if halves else thresholds.clear_gap)
+        upheld = measured.is_gap(thresholds.faint_gap)
+        if not upheld and measured.level < HOPELESS:
+            doubts.append((first, second))
+        return upheld
 
     groups = agglomerate(graph, pieces, apart, within=survey.groups).groups()
     # One unproven border is let stand, if it is all that is wrong and the data does have gaps.
-    if len(doubts) == 1 and 2 <= groups.max() + 1 == labels.max():
+    has_gaps = not is_one_lump(np.bincount(survey.groups))
+    if has_gaps and len(doubts) == 1 and groups.max() + 1 == labels.max():
         first, second = doubts[0]
         if _could_be_two(graph.points[first], graph.points[second]):
             groups[first] = groups.max() + 1
@@ -68,8 +72,9 @@ def repair(survey: Survey, labels: Rows, thresholds: Thresholds) -> Repair:
 
 
 def _without_noise(survey: Survey, labels: Rows) -> Rows:
-    """Clusters spread over the noise of their natural group. The rest is labelled by group."""
-    filled, links = labels.copy(), survey.graph.links
+    """Clusters spread over the noise and singletons of their group. The rest goes by group."""
+    links = survey.graph.links
+    filled = np.where(np.bincount(labels + 1)[labels + 1] > 1, labels, -1)
     while len(noise := np.flatnonzero(filled < 0)):
         near = links[noise]
         usable = (filled[near] >= 0) & (survey.groups[near] == survey.groups[noise, None])
@@ -77,10 +82,10 @@ def _without_noise(survey: Survey, labels: Rows) -> Rows:
         if not reached.any():
             break
         filled[noise[reached]] = filled[near[reached, usable[reached].argmax(axis=1)]]
-    return np.where(filled < 0, filled.max() + 1 + survey.groups, filled)
+    return np.where(filled < 0, labels.max() + 1 + survey.groups, filled)
 
 
-def _cut_straight(graph: Graph, pieces: Rows, gap: float) -> tuple[Rows, Flags]:
+def _cut_straight(graph: Graph, pieces: Rows, thresholds: Thresholds) -> tuple[Rows, Flags]:
     """Halve pieces that hold two overlapping clouds, which a ragged cut cannot tell apart."""
     pieces, cut = pieces.copy(), np.zeros(len(graph), dtype=bool)
     waiting = members(pieces)
@@ -90,7 +95,12 @@ def _cut_straight(graph: Graph, pieces: Rows, gap: float) -> tuple[Rows, Flags]:
             continue
         side = _two_means(graph.points[rows])
         first, second = rows[side], rows[~side]
-        if min(len(first), len(second)) >= SMALLEST_HALF and contact(graph, first, second) < gap:
+        if min(len(first), len(second)) < SMALLEST_HALF:
+            continue
+        measured = contact(graph, first, second)
+        # Rings and combs show a gap to one measure only.
+        both = max(measured.neck, measured.valley) < thresholds.faint_gap
+        if both and measured.is_gap(thresholds.straight_gap):
             pieces[first], cut[rows] = pieces.max() + 1, True
             waiting += [first, second]
     return pieces, cut
@@ -112,4 +122,4 @@ def _could_be_two(first: Floats, second: Floats) -> bool:
     """Small, and shaped like two balls side by side, not like the halves of one."""
     radii = sum(np.sqrt(side.var(axis=0).sum()) for side in (first, second))
     distance = np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
-    return min(len(first), len(second)) < TOO_FEW_TO_TELL and bool(radii < 1.1 * distance)
+    return min(len(first), len(second)) < TOO_FEW_TO_TELL and bool(radii < 1.15 * distance)

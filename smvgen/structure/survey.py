@@ -13,7 +13,7 @@ from smvgen.geometry.space import Space
 from smvgen.structure.grouping import Tree, agglomerate, basins, smoothed
 
 # A fixed size keeps the cost linear, and the tests no touchier on large data than on small.
-SAMPLE = 6000
+SAMPLE = 10_000
 SMALLEST_GROUP = 10
 SMALLEST_SHARE = 1 / 200
 
@@ -57,7 +57,7 @@ class Survey:
 
         def apart(first: Rows, second: Rows) -> bool:
             testable = min(len(first), len(second)) >= smallest
-            return testable and contact(graph, first, second) < clear_gap
+            return testable and contact(graph, first, second).is_gap(clear_gap)
 
         parts = basins(graph)
         groups = agglomerate(graph, parts, apart).groups()

@@ -20,7 +20,7 @@ from smvgen.structure.evidence import Name
 from smvgen.structure.mixture import memberships
 from smvgen.structure.view import View
 
-WEIGHTS = np.array([0.35, 0.25, 0.4])
+WEIGHTS = np.array([0.3, 0.3, 0.4])
 REASONS = (
     "It fits cluster {own}.",
     "It is noise, apart from every cluster.",
@@ -101,7 +101,7 @@ def _second_opinions(
     suspicion = weighted.sum(axis=0)
     # Doubt that comes from the neighbours alone names no rival, and the mixture's always does.
     firm = np.array(rivals) != claimed
-    loudest = np.where(firm, weighted, -1).argmax(axis=0)
+    loudest = np.where(firm[0], 0, np.where(firm, weighted, -1).argmax(axis=0))
     rival = np.array(rivals)[loudest, np.arange(len(places))]
     reasons = np.array([[BEYOND_GAP, NO_GAP], [LOOSE, LINKED], [FITS, SHAPE]], dtype=np.int8)
     named = (rival >= 0) & (rival != claimed)

@@ -47,6 +47,10 @@ class View:
         return self.survey.graph
 
     @property
+    def is_partial(self) -> bool:
+        return len(self.region) < len(self.clusters)
+
+    @property
     def weight(self) -> float:
         """How many objects a sampled point stands for."""
         return len(self.region) / len(self.labels)

@@ -12,7 +12,7 @@ from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.neighbours import Graph
 
 ENOUGH_LINKS = 100
-PRIOR_LINKS = 3
+PRIOR_LINKS = 6
 FINE_PRIOR = 8
 PATCH = 150
 PATCH_SHARE = 0.2

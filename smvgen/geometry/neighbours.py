@@ -32,7 +32,7 @@ class Graph:
     def of(cls, points: Floats) -> "Graph":
         """Needs at least two points."""
         near, lengths = neighbours(points, KEPT)
-        linked = min(LINKED, max(len(points) // 6, 1))
+        linked = min(LINKED, max(len(points) // 6, min((len(points) - 1) // 2, 4), 1))
         circle = np.column_stack([np.arange(len(points)), near[:, :linked]]).astype(np.int32)
         theirs = circle[circle[:, 1:]]
         common = np.zeros(theirs.shape, dtype=bool)

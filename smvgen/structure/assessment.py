@@ -6,6 +6,7 @@ import numpy as np
 
 from smvgen import progress
 from smvgen.arrays import Codes, Rows
+from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.neighbours import Graph
 from smvgen.geometry.space import Space
 from smvgen.structure.cautions import is_one_lump, scale_findings, size_findings
@@ -18,6 +19,7 @@ from smvgen.structure.thresholds import DEFAULTS, Thresholds
 from smvgen.structure.view import View
 
 
+@one_blas_thread()
 def assess(
     space: Space,
     codes: Codes,

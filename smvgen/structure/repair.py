@@ -36,7 +36,8 @@ def repair(survey: Survey, labels: Rows, thresholds: Thresholds) -> Repair:
     graph, smallest = survey.graph, smallest_group(survey.graph)
     filled = _without_noise(survey, labels)
     sizes = np.bincount(filled)
-    pieces, cut = _cut_straight(graph, renumbered(filled * len(graph) + survey.groups), thresholds)
+    natural = _redrawn(graph, survey.groups, filled)
+    pieces, cut = _cut_straight(graph, renumbered(filled * len(graph) + natural), thresholds)
     doubts: list[tuple[Rows, Rows]] = []
 
     def is_cluster(rows: Rows) -> bool:
@@ -59,7 +60,7 @@ def repair(survey: Survey, labels: Rows, thresholds: Thresholds) -> Repair:
             doubts.append((first, second))
         return upheld
 
-    groups = agglomerate(graph, pieces, apart, within=survey.groups).groups()
+    groups = agglomerate(graph, pieces, apart, within=natural).groups()
     # One unproven border is let stand, if it is all that is wrong and the data does have gaps.
     has_gaps = not is_one_lump(np.bincount(survey.groups))
     if has_gaps and len(doubts) == 1 and groups.max() + 1 == labels.max():
@@ -83,6 +84,19 @@ def _without_noise(survey: Survey, labels: Rows) -> Rows:
             break
         filled[noise[reached]] = filled[near[reached, usable[reached].argmax(axis=1)]]
     return np.where(filled < 0, labels.max() + 1 + survey.groups, filled)
+
+
+def _redrawn(graph: Graph, groups: Rows, labels: Rows) -> Rows:
+    """Where a cluster's border cuts fewer links than a natural group's, take the cluster's."""
+    home = np.array([np.bincount(groups[rows], minlength=1).argmax() for rows in members(labels)])
+    pieces = renumbered(labels * len(graph) + groups)
+    same_label = labels[graph.links] == labels[:, None]
+    theirs = groups[graph.links]
+    homeward = same_label & (theirs == home[labels, None])
+    holding = ~same_label & (theirs == groups[:, None])
+    pull = np.bincount(pieces, homeward.sum(axis=1) - holding.sum(axis=1))
+    held = np.bincount(pieces, holding.sum(axis=1)) > 0
+    return np.where((held & (pull > 0))[pieces], home[labels], groups)
 
 
 def _cut_straight(graph: Graph, pieces: Rows, thresholds: Thresholds) -> tuple[Rows, Flags]:

@@ -84,6 +84,8 @@ def _start_up() -> Iterator[Row]:
     def run(*command: str, **environment: str) -> None:
         subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
 
+    # Without bytecode the baseline is far slower, which would flatter every ratio below.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     baseline = "`import sklearn.cluster`"
     base = seconds(partial(run, sys.executable, "-c", "import sklearn.cluster"), 7)
     verify = partial(run, SMVGEN, "verify", IRIS, "-k", "3")

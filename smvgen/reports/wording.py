@@ -51,9 +51,11 @@ def summary(result: Result) -> str:
     reading = _READINGS[
         structure.verdict if structure else None, process.verdict if process else None
     ]
+    flawed = any(finding.kind in ("should_split", "should_merge") for finding in findings)
+    fit = "The clusters mostly fit the data" if flawed else "The clusters fit the data"
     warned = f" (with {counted(len(findings), 'warning')})" if findings else ""
     lead = [f"{f.message} {f.advice}" for f in findings if f.kind == "dominant_column"]
-    return " ".join([*lead, reading.format(fit=f"The clusters fit the data{warned}")])
+    return " ".join([*lead, reading.format(fit=fit + warned)])
 
 
 def headline(result: Result) -> str:

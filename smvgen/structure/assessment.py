@@ -47,7 +47,8 @@ def assess(
         findings.append(critic.no_gaps())
     else:
         told = {finding.kind for finding in findings}
-        found = critic.findings(faults, fails=faults.agreement < thresholds.agreement)
+        fails = faults.agreement < thresholds.agreement or critic.has_surplus(faults)
+        found = critic.findings(faults, fails)
         findings += [finding for finding in found if finding.kind not in told]
     findings[:0] = scale_findings(space, view.region[view.sample.rows], view.labels, columns)
 

@@ -21,6 +21,9 @@ MOST_NAMED = 6
 BLAMED_SHARE = 0.25
 WORTH_A_WARNING = 0.01
 SIZEABLE = 0.1
+FEW_GROUPS = 5
+SURPLUS_SHARE = 0.05
+NO_DIP = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,13 @@ class Critic:
             weighed.append((faults.noise, noise_finding(noise, objects, message, noisy)))
         weighed.sort(key=lambda entry: (entry[1].proposition is None, -entry[0]))
         return [finding for _, finding in weighed] + list(self._caveats())
+
+    def has_surplus(self, faults: Faults) -> bool:
+        """Among a few groups, people act on each, so a cluster that is a mere slice fails."""
+        if len(faults.merge) > FEW_GROUPS or faults.split.sum() + faults.noise >= WORTH_A_WARNING:
+            return False
+        cut = self._contact_of_clusters(self.repair.groups == faults.merge.argmax())
+        return bool(faults.merge.max() >= SURPLUS_SHARE and cut.get("contact", 0) >= NO_DIP)
 
     def _worst(
         self,

@@ -63,31 +63,53 @@ def noise_finding(noise: int, objects: int, message: str, proposition: str | Non
 def scale_findings(
     space: Space, rows: Rows, labels: Rows, columns: Sequence[str]
 ) -> Iterator[Finding]:
-    """Warn when one column's units drown the others, as seen in these rows."""
+    """Warn when one column decides the clusters alone, as seen in these rows."""
     if space.metric == "precomputed":
         return
     points = space.points[rows]
     if not sparse.issparse(points):
         points = points - points[0]
     total = _variances(points, np.zeros_like(labels))
+    inside = _variances(points, labels + 1)
+    for test in (_drowns_the_others, _is_repeated):
+        if found := test(total, inside):
+            column, message, advice = found
+            name = columns[column] if len(columns) else f"number {column} (counting from 0)"
+            evidence: dict[str, float | str] = {
+                "column": columns[column] if len(columns) else column,
+                "share_of_variance": float(total[column] / total.sum()),
+            }
+            yield Finding("dominant_column", (), evidence, f"Column {name} {message}", advice, None)
+            return
+
+
+def _drowns_the_others(total: Floats, inside: Floats) -> tuple[int, str, str] | None:
     column = int(total.argmax())
     others = np.flatnonzero((total > 0) & (np.arange(len(total)) != column))
     if not len(others) or total[column] < DOMINANT_SHARE * total.sum():
-        return
+        return None
     # A column may hold the variance just because the clusters lie far apart along it. Its units
     # are to blame only if it is also far wider than the others inside the clusters.
-    inside = _variances(points, labels + 1)
     if inside[column] <= DOMINANT_SPREAD**2 * np.median(total[others]):
-        return
-    name = columns[column] if len(columns) else f"number {column} (counting from 0)"
-    share = float(total[column] / total.sum())
-    yield Finding(
-        "dominant_column",
-        (),
-        {"column": columns[column] if len(columns) else column, "share_of_variance": share},
-        f"Column {name} holds {share:.1%} of the variance, so it decides the clusters alone.",
+        return None
+    share = total[column] / total.sum()
+    return (
+        column,
+        f"holds {share:.1%} of the variance, so it decides the clusters alone.",
         "Scale the columns, unless this one is meant to outweigh the others.",
-        None,
+    )
+
+
+def _is_repeated(total: Floats, inside: Floats) -> tuple[int, str, str] | None:
+    """Every 0/1 column has a gap of its own, so clusters that follow one always seem to fit."""
+    fixed = (total > 0) & (inside <= 1e-9 * total)
+    rest = total[~fixed].sum()
+    if not fixed.any() or rest == 0 or inside[~fixed].sum() < DOMINANT_SHARE * rest:
+        return None
+    return (
+        int(np.where(fixed, total, 0).argmax()),
+        "is the same throughout each cluster, and it decides the clusters alone.",
+        "Leave it out to look for other groups.",
     )
 
 

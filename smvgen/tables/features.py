@@ -95,7 +95,9 @@ def assemble(
     rows: Any = slice(None) if size == len(keep) else keep
     _refuse_explosion(parts, size)
     vectors: list[NDArray[Any]] = []
-    names, notes = [], []
+    encoded = [shown(part.column.name) for part in parts if isinstance(part.content, Labels)]
+    names = []
+    notes = [f"Encoded as a 0/1 column for each value: {', '.join(encoded)}."] if encoded else []
     for part in parts:
         name, gaps = part.column.name, part.gaps[rows]
         filling = missing
@@ -106,7 +108,6 @@ def assemble(
             present = np.flatnonzero(counts)
             vectors += [codes == code for code in present]
             names += [f"{name}={part.content.names[code]}" for code in present]
-            notes.append(f"Encoded {shown(name)} as {len(present)} columns of 0 and 1.")
         else:
             values = part.content.values[rows]
             if gaps.any():

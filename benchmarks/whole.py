@@ -24,6 +24,10 @@ def blobs(n: int, features: int, k: int) -> np.ndarray:
     return make_blobs(n, features, centers=k, center_box=(-50, 50), random_state=7)[0]
 
 
+def uniform(n: int, features: int, k: int) -> np.ndarray:
+    return np.random.default_rng(7).random((n, features))
+
+
 def kmeans(k: int, init: str = "k-means++") -> KMeans:
     return KMeans(k, init=init, n_init=1, random_state=0)
 
@@ -36,24 +40,24 @@ def _everything(X: np.ndarray, estimator: KMeans) -> None:
     smvgen.verify(estimator, X).to_html()
 
 
-def _on_blobs(job, n: int, features: int, estimator: KMeans) -> None:
-    job(blobs(n, features, estimator.n_clusters), estimator)
+def _on_fresh(job, data, n: int, features: int, estimator: KMeans) -> None:
+    job(data(n, features, estimator.n_clusters), estimator)
 
 
 def _million() -> Iterator[Row]:
-    X = blobs(1_000_000, 2, 100)
-    for init, limit in (("k-means++", 4), ("random", 6)):
-        estimator = kmeans(100, init)
+    for data, init, limit in ((blobs, "k-means++", 4), (uniform, "random", 6)):
+        X, estimator = data(1_000_000, 2, 100), kmeans(100, init)
+        run = f"{data.__name__}, {init} start, {_process(X, estimator)} iterations"
         plain = seconds(partial(kmeans(100, init).fit, X), 2)
         for job, what, factor, gigabytes in (
             (_process, "process check", 1, 1.5),
             (_everything, "both checks and HTML", 2, 2),
         ):
-            work = f"`verify`, 1,000,000 x 2, k = 100, {init} start, {what}"
+            work = f"`verify`, 1,000,000 x 2, k = 100, {run}, {what}"
             yield cost(
                 work, seconds(partial(job, X, estimator), 2), plain, "plain fit", limit * factor
             )
-            peak = peak_gigabytes(partial(_on_blobs, job, len(X), 2, estimator))
+            peak = peak_gigabytes(partial(_on_fresh, job, data, len(X), 2, estimator))
             yield memory("the same: peak memory", peak, gigabytes)
 
 
@@ -73,7 +77,9 @@ def _growth() -> Iterator[Row]:
             X, estimator = blobs(n, features, 20), kmeans(20, "random")
             iterations = _process(X, estimator)
             times.append(seconds(partial(smvgen.verify, estimator, X), 1) / iterations)
-            peaks.append(peak_gigabytes(partial(_on_blobs, _everything, n, features, estimator)))
+            peaks.append(
+                peak_gigabytes(partial(_on_fresh, _everything, blobs, n, features, estimator))
+            )
         work = f"`verify` from 100,000 to 1,000,000 objects in {features} dimensions"
         yield cost(f"{work}: an iteration", times[1], times[0], "before", 15)
         ratio = peaks[1] / peaks[0]

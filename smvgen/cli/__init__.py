@@ -1,6 +1,7 @@
 """The command line. Results go to standard output; progress and errors to standard error."""
 
 import contextlib
+import gc
 import io
 import json
 import os
@@ -9,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from smvgen.cli.outcome import Outcome, Status
 from smvgen.cli.parser import build_parser
@@ -17,13 +19,24 @@ from smvgen.progress import show_progress
 from smvgen.reports.terminal import printable
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:
-        # Being terminated then cleans up as Ctrl-C does.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+def run_process() -> NoReturn:
+    """The `smvgen` program: `main`, with the settings that belong to a whole process."""
+    # Being terminated then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Collecting while modules load, and again at exit, is a fifth of a small check's time.
+    gc.set_threshold(100_000)
+    status = main(sys.argv[1:] or ["--help"])
+    if status == Status.INTERRUPTED:
+        os._exit(status)  # a half-loaded extension module may crash when Python shuts down
+    gc.freeze()
+    sys.exit(status)
+
+
+def main(argv: Sequence[str]) -> int:
     try:
         arguments = build_parser().parse_args(argv)
-        with show_progress(), warnings.catch_warnings():
+        # What a verbose estimator prints is no part of the result.
+        with show_progress(), warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
             warnings.showwarning = lambda message, *_, **__: _complain(
                 printable(f"warning: {message}")
             )

@@ -11,7 +11,7 @@ import numpy as np
 from smvgen.errors import InputError
 from smvgen.recorders.inspection import is_pipeline
 from smvgen.recorders.job import refusals_of
-from smvgen.tables import Source, Table, as_table
+from smvgen.tables import Source, Table, as_table, read_table
 
 
 def transformed(pipeline: Any, X: Any, prefitted: bool) -> tuple[Table, Any]:
@@ -64,7 +64,7 @@ def _source_of(X: Any) -> Source:
     if hasattr(X, "columns"):
         # Only the ids are wanted: text and gaps are the Pipeline's business.
         with suppress(InputError):
-            return Source(ids=as_table(X).source.ids)
+            return Source(ids=read_table(X, missing="mean").source.ids)
     return Source()
 
 

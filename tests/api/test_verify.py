@@ -4,6 +4,8 @@ import pytest
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
 
 import smvgen
 from smvgen.errors import InputError
@@ -53,3 +55,10 @@ def test_restarts_need_named_seeds_and_one_dataset():
 
 def test_sparse_data_gets_defaults_too():
     assert not smvgen.compare(sparse.csr_matrix(X), k=4).failures
+
+
+def test_a_pipeline_that_fills_gaps_keeps_the_ids():
+    frame = pd.DataFrame(X, columns=list("abc"), index=[f"n{i}" for i in range(len(X))])
+    frame.iloc[0, 0] = np.nan
+    report = smvgen.verify(make_pipeline(SimpleImputer(), KMeans(4)), frame)
+    assert report.to_frame()["id"].tolist() == frame.index.tolist()

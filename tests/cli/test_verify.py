@@ -166,3 +166,9 @@ def test_bad_input(cli, arguments, cause):
     assert (status, output) == (2, "")
     assert errors.splitlines()[-1].startswith("smvgen: ")
     assert cause in errors.splitlines()[-1]
+
+
+def test_a_verbose_estimator_does_not_spoil_the_json(cli):
+    _, output, errors = cli("verify", IRIS, "-k", 3, "--set", "verbose=1", "--json")
+    assert strict_json(output)["run"]["clusters"] == 3
+    assert "inertia" in errors

@@ -1,6 +1,7 @@
 """BDD states -> the values of the names that were asked for."""
 
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from itertools import chain
+from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence
 
 from pynusmv_lower_interface.nusmv.compile.symb_table import symb_table
 from pynusmv_lower_interface.nusmv.dd import dd
@@ -45,10 +46,8 @@ class Decoder:
     def path(self, path: Sequence[Any]) -> Dict[str, Any]:
         """From states with the inputs between them."""
         states = list(path[::2])
-        values = [self.values(state) for state in states]
-        if self.with_inputs:
-            for later, inputs in zip(values[1:], path[1::2]):
-                later.update(inputs.get_str_values())
+        inputs = (each.get_str_values() if self.with_inputs else {} for each in path[1::2])
+        values = ({**self.values(state), **led} for state, led in zip(states, chain([{}], inputs)))
         first_seen = states.index(states[-1])
         return as_changes(values, first_seen if first_seen < len(states) - 1 else None)
 
@@ -63,9 +62,10 @@ def _state_symbols(table: Any) -> Iterator[Any]:
     utils.NodeList_destroy(symbols)
 
 
-def as_changes(states: List[Dict[str, str]], loop: Optional[int]) -> Dict[str, Any]:
-    changes = [
-        {name: value for name, value in state.items() if before.get(name) != value}
-        for before, state in zip([{}, *states], states)
-    ]
+def as_changes(states: Iterable[Dict[str, str]], loop: Optional[int]) -> Dict[str, Any]:
+    changes = []
+    before: Dict[str, str] = {}
+    for state in states:
+        changes.append({name: value for name, value in state.items() if before.get(name) != value})
+        before = state
     return {"changes": changes, "loop": loop}

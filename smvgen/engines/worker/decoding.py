@@ -46,7 +46,9 @@ class Decoder:
     def path(self, path: Sequence[Any]) -> Dict[str, Any]:
         """From states with the inputs between them."""
         states = list(path[::2])
-        inputs = (each.get_str_values() if self.with_inputs else {} for each in path[1::2])
+        inputs: Iterator[Any] = (
+            each.get_str_values() if self.with_inputs else {} for each in path[1::2]
+        )
         values = ({**self.values(state), **led} for state, led in zip(states, chain([{}], inputs)))
         first_seen = states.index(states[-1])
         return as_changes(values, first_seen if first_seen < len(states) - 1 else None)

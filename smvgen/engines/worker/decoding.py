@@ -1,6 +1,5 @@
 """BDD states -> the values of the names that were asked for."""
 
-from itertools import chain
 from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence
 
 from pynusmv_lower_interface.nusmv.compile.symb_table import symb_table
@@ -46,10 +45,11 @@ class Decoder:
     def path(self, path: Sequence[Any]) -> Dict[str, Any]:
         """From states with the inputs between them."""
         states = list(path[::2])
-        inputs: Iterator[Any] = (
-            each.get_str_values() if self.with_inputs else {} for each in path[1::2]
+        inputs = [None, *path[1::2]] if self.with_inputs else [None] * len(states)
+        values = (
+            {**self.values(state), **({} if given is None else given.get_str_values())}
+            for state, given in zip(states, inputs)
         )
-        values = ({**self.values(state), **led} for state, led in zip(states, chain([{}], inputs)))
         first_seen = states.index(states[-1])
         return as_changes(values, first_seen if first_seen < len(states) - 1 else None)
 

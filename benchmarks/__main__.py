@@ -3,7 +3,16 @@
 import importlib
 import sys
 
-TOPICS = ("indices", "recording", "algorithms", "structure", "engines", "whole", "features")
+TOPICS = (
+    "indices",
+    "recording",
+    "algorithms",
+    "structure",
+    "engines",
+    "manual",
+    "whole",
+    "features",
+)
 
 if __name__ == "__main__":
     print("| work | measured | target | met |\n| --- | --- | --- | --- |", flush=True)

@@ -3,10 +3,10 @@
 import dataclasses
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +19,7 @@ from smvgen.tables import Source
 from smvgen.traces.history import History, Step
 from smvgen.traces.trace import Origin, Trace
 
+T = TypeVar("T")
 FORMAT = 1
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
@@ -104,7 +105,7 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
         points = sparse.csr_array(parts, tuple(about["shape"]))
         points.check_format()
     space = Space.of(points, about["metric"])
-    source = Source(**_frozen(about["source"] | {"rows": arrays.get("rows")}))
+    source = _restored(Source, about["source"] | {"rows": arrays.get("rows")})
     traces = [
         Trace(
             _history(len(space), tuple(run["names"]), arrays, f"run{number}"),
@@ -112,7 +113,7 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
             run["converged"],
             run["growing"],
             source,
-            Origin(**_frozen(run["origin"])),
+            _restored(Origin, run["origin"]),
             memberships=arrays.get(f"run{number}_memberships"),
             sample_weight=arrays.get(f"run{number}_weights"),
         )
@@ -142,10 +143,14 @@ def _history(n_objects: int, names: tuple[Any, ...], arrays: dict[str, Any], run
     return History(n_objects, steps, names)
 
 
-def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
-    """JSON gave lists back for the tuples."""
+def _restored(kind: Callable[..., T], fields: dict[str, Any]) -> T:
+    """JSON gave lists back for the tuples. Each field must be of its default's type."""
 
     def as_tuple(value: Any) -> Any:
         return tuple(map(as_tuple, value)) if isinstance(value, list) else value
 
-    return {name: as_tuple(value) for name, value in fields.items()}
+    restored = kind(**{name: as_tuple(value) for name, value in fields.items()})
+    for name, default in vars(kind()).items():
+        if default is not None and not isinstance(getattr(restored, name), type(default)):
+            raise ValueError(f"its {name} is damaged.")
+    return restored

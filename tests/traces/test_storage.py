@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from scipy import sparse
 
 from smvgen import Trace, limits
 from smvgen.errors import InputError, LimitError, OutputError
+from smvgen.tables import Source
 from tests.samples import case_trace, random_trace, seeds
 
 
@@ -63,4 +66,10 @@ def test_the_size_limit(tmp_path, monkeypatch):
     case_trace("steady").save(tmp_path / "trace.npz")
     monkeypatch.setattr(limits, "STORED_TRACE_BYTES", 100)
     with pytest.raises(LimitError):
+        Trace.load(tmp_path / "trace.npz")
+
+
+def test_a_field_of_the_wrong_type_is_refused(tmp_path):
+    replace(case_trace("steady"), source=Source(columns=7)).save(tmp_path / "trace.npz")
+    with pytest.raises(InputError, match="columns is damaged"):
         Trace.load(tmp_path / "trace.npz")

@@ -35,7 +35,7 @@ def finish(process):
 
 def test_first_runs_at_once_then_damage(pynusmv, cli, tmp_path):
     if os.environ.get("SMVGEN_NO_DOWNLOAD"):
-        pytest.skip("downloads are forbidden")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("downloads are forbidden")
     cache = tmp_path / "café cache"
     (cache / "unfinished/prefix/bin").mkdir(parents=True)
     results = [finish(p) for p in [start(cache, "engine", "install") for _ in range(2)]]

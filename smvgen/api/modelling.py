@@ -51,6 +51,8 @@ class Settings:
         if not 0 <= self.tolerance < 1:
             raise InputError(f"The tolerance must be from 0 to below 1, not {self.tolerance}.")
         for spec in self.specs:
+            if not isinstance(spec, str):
+                raise InputError(f"A spec is CTL as text, such as 'EF conv', not {spec!r}.")
             # What is stored is the printed form, so that must be within the limits too.
             parse(str(parse(spec)))
 

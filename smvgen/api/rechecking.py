@@ -131,6 +131,8 @@ def _run_again(trace: Trace) -> Trace:
     kind = getattr(homes[0], origin.algorithm) if homes else None
     if not isinstance(kind, type):
         raise InputError(f"smvgen cannot build its algorithm ({origin.algorithm}).")
+    if origin.seed is None and "random_state" in origin.parameters and origin.final_only:
+        raise InputError("It was fitted without an integer seed.")
     try:
         estimator, data = kind(**origin.parameters), trace.space.points.astype(origin.dtype)
     except TypeError as error:

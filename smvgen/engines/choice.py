@@ -24,9 +24,9 @@ EngineChoice = str | os.PathLike[str] | Engine
 
 def choose_engine(choice: EngineChoice) -> Engine:
     """`choice` is "auto", an engine's name, the path of an executable, or an Engine."""
-    if not isinstance(choice, str | os.PathLike):
+    if isinstance(choice, Engine):
         return choice
-    name = os.fspath(choice)
+    name = str(choice)
     if name == "auto":
         return _first_available()
     if name.lower() in ENGINES:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from smvgen.errors import InputError
 from smvgen.model.model import Model
@@ -67,6 +67,7 @@ class Answer:
     """Exact, if it was asked for and the engine can count that far."""
 
 
+@runtime_checkable
 class Engine(Protocol):
     location: str
     """Where it is, for `smvgen engine status`."""

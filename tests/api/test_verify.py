@@ -62,3 +62,14 @@ def test_a_pipeline_that_fills_gaps_keeps_the_ids():
     frame.iloc[0, 0] = np.nan
     report = smvgen.verify(make_pipeline(SimpleImputer(), KMeans(4)), frame)
     assert report.to_frame()["id"].tolist() == frame.index.tolist()
+
+
+def test_recheck_does_not_blame_a_run_that_had_no_seed(tmp_path):
+    smvgen.verify(KMeans(4).fit(X), X).save(tmp_path)
+    assert "without an integer seed" in " ".join(str(smvgen.recheck(tmp_path)).split())
+
+
+@pytest.mark.parametrize("options", [{"engine": None}, {"specs": [3]}, {"checks": ["both"]}])
+def test_bad_options(options):
+    with pytest.raises(InputError):
+        smvgen.verify(KMeans(4), X, **options)

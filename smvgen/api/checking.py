@@ -35,12 +35,11 @@ def verify(
 
     With `restarts`, further runs with the following seeds go into the same model.
     """
-    Settings(**options)
-    engine = choose_engine(engine)
+    settings, checker = Settings(**options), choose_engine(engine)
     traces = record_restarts(estimator, X, restarts, sample_weight)
     if truth is None and isinstance(X, Table):
         truth = X.truth
-    return check(traces, truth=truth, engine=engine, timeout=timeout, **options)
+    return check_traces(traces, settings, truth, checker, timeout)
 
 
 def check(
@@ -61,7 +60,17 @@ def check(
     engine: "auto", "pynusmv", "nusmv", "nuxmv", "explicit", or an executable's path.
     timeout: the seconds that the engine may take.
     """
-    settings, traces = Settings(**options), as_traces(trace)
+    return check_traces(trace, Settings(**options), truth, engine, timeout)
+
+
+def check_traces(
+    given: Trace | Sequence[Trace],
+    settings: Settings,
+    truth: Any,
+    engine: EngineChoice,
+    timeout: float,
+) -> Report:
+    traces = as_traces(given)
     external = {} if truth is None else external_indices(truth, traces[0].history.final)
     checker = choose_engine(engine)
     report = check_rendered(render(traces, settings), settings, checker, timeout)

@@ -16,25 +16,22 @@ from smvgen.traces import Origin, Trace
 
 
 def verify(arguments: Namespace) -> Outcome:
-    options = _model_options(arguments)
-    checks = modelling.Settings(**options).checks
-    if arguments.fail_on in modelling.CHECKS and arguments.fail_on not in checks:
+    settings = _settings(arguments)
+    if arguments.fail_on in modelling.CHECKS and arguments.fail_on not in settings.checks:
         raise InputError(f"--fail-on {arguments.fail_on} needs that verdict among the --checks.")
     if arguments.out:
         require_free(arguments.out, ALL_FILES)
     table = table_from(arguments)
     engine = choose_engine(arguments.engine)
     traces = _traces(arguments, table)
-    report = checking.check(
-        traces, truth=table.truth, engine=engine, timeout=arguments.timeout, **options
-    )
+    report = checking.check_traces(traces, settings, table.truth, engine, arguments.timeout)
     if arguments.out:
         report.save(arguments.out)
     return Outcome(report.__repr__, report.to_dict, Status.of(report.passed(arguments.fail_on)))
 
 
 def render(arguments: Namespace) -> Outcome:
-    settings, out = modelling.Settings(**_model_options(arguments)), arguments.out
+    settings, out = _settings(arguments), arguments.out
     if out and out.suffix != ".smv":
         require_free(out, RUN_FILES)
     rendered = modelling.render(tuple(_traces(arguments, table_from(arguments))), settings)
@@ -47,14 +44,14 @@ def render(arguments: Namespace) -> Outcome:
     return Outcome(lambda: f"Wrote {out}")
 
 
-def _model_options(arguments: Namespace) -> modelling.ModelOptions:
-    return {
-        "checks": arguments.checks.split(","),
-        "specs": arguments.spec,
-        "tolerance": arguments.tolerance,
-        "encoding": arguments.encoding,
-        "templates": arguments.templates,
-    }
+def _settings(arguments: Namespace) -> modelling.Settings:
+    return modelling.Settings(
+        checks=arguments.checks.split(","),
+        specs=arguments.spec,
+        tolerance=arguments.tolerance,
+        encoding=arguments.encoding,
+        templates=arguments.templates,
+    )
 
 
 def _traces(arguments: Namespace, table: Table) -> list[Trace]:

@@ -73,3 +73,8 @@ def test_recheck_does_not_blame_a_run_that_had_no_seed(tmp_path):
 def test_bad_options(options):
     with pytest.raises(InputError):
         smvgen.verify(KMeans(4), X, **options)
+
+
+def test_specs_from_a_generator_are_not_lost():
+    report = smvgen.verify(KMeans(4), X, specs=(f"AG !rs[{i}]" for i in range(2)))
+    assert [spec.holds for spec in report.specs] == [False, False]

@@ -61,11 +61,8 @@ def require_free(folder: Path, names: Iterable[str]) -> None:
 
 
 def altered_files(folder: Path) -> list[str]:
-    return (
-        sorted(_checksums(folder).keys() - _intact(folder).keys())
-        if _checksums(folder)
-        else [CHECKSUMS]
-    )
+    listed = _checksums(folder)
+    return sorted(listed.keys() - _intact(folder).keys()) if listed else [CHECKSUMS]
 
 
 def _checksums(folder: Path) -> dict[str, list[str]]:

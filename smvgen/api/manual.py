@@ -78,20 +78,21 @@ def check_edited(
     smv: File, folder: File, *, engine: EngineChoice = "auto", timeout: float = DEFAULT_TIMEOUT
 ) -> Explanation:
     """Check a stored run's model as it now stands, and map its counterexamples back."""
-    run, text = load_run(Path(folder)), read_text(Path(smv))
+    return check_against(load_run(Path(folder)), smv, engine, timeout)
+
+
+def check_against(run: StoredRun, smv: File, engine: EngineChoice, timeout: float) -> Explanation:
+    text = read_text(Path(smv))
     _require_fingerprint(run.model, text, smv)
-    answer = choose_engine(engine).ask(
-        Question(text, _as_states(run.model, text), watched_names(run.model), timeout=timeout)
-    )
+    checker = choose_engine(engine)
+    # The explicit engine can stand in as long as the text says no more than the stored model.
+    stands_in = isinstance(checker, Explicit) and text == render_model(run.model)
+    states = run.model if stands_in else None
+    answer = checker.ask(Question(text, states, watched_names(run.model), timeout=timeout))
     matched = match(run.model, answer.specs)
-    if matched.seal is None and answer.engine.name != "explicit":
+    if matched.seal is None and not stands_in:
         raise InputError(f"{smv} has lost its closing INVARSPEC, which ties it to the run.")
     return _explanation(run, answer, matched)
-
-
-def _as_states(model: Model, smv: str) -> Model | None:
-    """The explicit engine can stand in as long as the text says no more than the stored model."""
-    return model if smv == render_model(model) else None
 
 
 def _require_fingerprint(model: Model, text: str, path: File) -> None:
@@ -142,10 +143,10 @@ def _from_traces(run: StoredRun, traces: list[Counterexample]) -> Explanation:
 
 
 def _as_shown(model: Model, trace: Counterexample, states: tuple[int, ...]) -> Model:
-    propositions = dict(model.propositions)
+    propositions, last = dict(model.propositions), max(states)
     for name in propositions.keys() & trace.changes[0].keys():
         true = {s for s, value in zip(states, trace.values(name), strict=True) if value == "TRUE"}
-        later = [bounds for bounds in propositions[name].ranges if bounds[1] > max(states)]
-        later = [(max(low, max(states) + 1), high) for low, high in later]
+        later = [bounds for bounds in propositions[name].ranges if bounds[1] > last]
+        later = [(max(low, last + 1), high) for low, high in later]
         propositions[name] = Proposition((*((state, state) for state in sorted(true)), *later))
     return replace(model, propositions=propositions)

@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from smvgen.api.manual import check_edited
+from smvgen.api.manual import check_against
 from smvgen.api.modelling import CHECKS, Settings, render
 from smvgen.api.stored import MODEL_SMV, REPORT_JSON, StoredRun, load_run
 from smvgen.engines.choice import EngineChoice
 from smvgen.engines.protocol import DEFAULT_TIMEOUT, EngineInfo
 from smvgen.errors import InputError
 from smvgen.files import altered_files, read_text
-from smvgen.reports.document import FORMAT, versions
+from smvgen.reports.document import versions
 from smvgen.reports.terminal import marked, paragraphs
 from smvgen.traces import Trace
+from smvgen.version import REPORT_FORMAT
 
 # A stored name is looked up in these modules alone, so a stored run cannot name other code.
 _ESTIMATOR_MODULES = ("sklearn.cluster", "sklearn.mixture", "smvgen.algorithms")
@@ -45,7 +46,7 @@ class Recheck:
         return all(stage.same is not False for stage in self.stages)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "reproduces": self.reproduces, **asdict(self)}
+        return {"format": REPORT_FORMAT, "reproduces": self.reproduces, **asdict(self)}
 
     def __repr__(self) -> str:
         partly = " as far as it could be repeated" * any(s.same is None for s in self.stages)
@@ -68,7 +69,7 @@ def recheck(
     folder = Path(folder)
     run, report = load_run(folder), _stored_report(folder)
     altered = altered_files(folder)
-    found = check_edited(folder / MODEL_SMV, folder, engine=engine, timeout=timeout)
+    found = check_against(run, folder / MODEL_SMV, engine, timeout)
     stages = (
         Stage("files", not altered, f"The files are as they were written{_unless(altered)}"),
         Stage(

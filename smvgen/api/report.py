@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from smvgen import progress
-from smvgen.api.stored import REPORT_JSON, run_contents
+from smvgen.api.stored import OBJECTS, REPORT_HTML, REPORT_JSON, run_contents
 from smvgen.diagnosis.findings import Diagnosis, Verdict
 from smvgen.errors import InputError
 from smvgen.files import Content, write_folder
@@ -53,8 +53,8 @@ class Report(Result):
         contents: dict[str, Content] = {
             **run_contents(self.traces, self.model, self.smv),
             REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
-            "report.html": self.to_html(),
-            "objects.csv": partial(write_objects, self),
+            REPORT_HTML: self.to_html(),
+            OBJECTS: partial(write_objects, self),
         }
         write_folder(Path(folder), contents)
 

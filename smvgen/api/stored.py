@@ -13,9 +13,10 @@ from smvgen.model.storage import model_from_json, model_to_json
 from smvgen.traces import Trace
 from smvgen.traces.storage import read_traces, write_traces
 
-MODEL_SMV, MODEL_JSON, TRACE, REPORT_JSON = "model.smv", "model.json", "trace.npz", "report.json"
+MODEL_SMV, MODEL_JSON, TRACE = "model.smv", "model.json", "trace.npz"
+REPORT_JSON, REPORT_HTML, OBJECTS = "report.json", "report.html", "objects.csv"
 RUN_FILES = (MODEL_SMV, MODEL_JSON, TRACE)
-ALL_FILES = (*RUN_FILES, REPORT_JSON, "report.html", "objects.csv")
+ALL_FILES = (*RUN_FILES, REPORT_JSON, REPORT_HTML, OBJECTS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from smvgen.cli.outcome import Outcome
 from smvgen.engines.choice import ENGINES
 from smvgen.engines.pynusmv import PyNuSMV
 from smvgen.errors import EngineUnavailableError
+from smvgen.version import REPORT_FORMAT
 
 
 def run(arguments: Namespace) -> Outcome:
@@ -17,7 +18,7 @@ def run(arguments: Namespace) -> Outcome:
         for name, (ready, detail) in states.items()
     ]
     engines = [{"name": name, "ready": r, "detail": d} for name, (r, d) in states.items()]
-    return Outcome(lambda: "\n".join(lines), lambda: {"format": 1, "engines": engines})
+    return Outcome(lambda: "\n".join(lines), lambda: {"format": REPORT_FORMAT, "engines": engines})
 
 
 def _state(name: str) -> tuple[bool, str]:

@@ -11,6 +11,7 @@ from smvgen.cli.reading import table_from
 from smvgen.geometry.space import Space
 from smvgen.reports.terminal import paragraphs
 from smvgen.reports.wording import listed, source_notes
+from smvgen.version import REPORT_FORMAT
 
 
 def run(arguments: Namespace) -> Outcome:
@@ -27,7 +28,7 @@ def run(arguments: Namespace) -> Outcome:
     return Outcome(
         lambda: "\n".join([*paragraphs([answer], 0), *paragraphs([found.reason_, *notes])]),
         lambda: {
-            "format": 1,
+            "format": REPORT_FORMAT,
             "clusters": int(found.n_clusters_),
             "has_structure": bool(found.has_structure_),
             "sizes": sizes,

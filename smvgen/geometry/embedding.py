@@ -64,10 +64,18 @@ def _principal_axes(rows: Any, centre: Floats) -> Floats:
 
 
 def _from_distances(matrix: Any, landmarks: Rows) -> Floats:
-    """Classical scaling of the landmarks, among which every object is then placed."""
-    squares = matrix[:, landmarks].astype(np.float64) ** 2
-    squares -= squares[landmarks].mean(axis=0)
-    squares -= squares.mean(axis=1, keepdims=True)
-    spreads, axes = np.linalg.eigh(-squares[landmarks] / 2)
+    products = -0.5 * matrix[:, landmarks].astype(np.float64) ** 2
+    spreads, axes = classical_scaling(products, landmarks)
     kept = np.flatnonzero(spreads > 1e-10 * abs(spreads).max())[::-1][:DIMENSIONS]
-    return np.asarray(squares @ (axes[:, kept] / (-2 * np.sqrt(spreads[kept]))))
+    return np.asarray(products @ (axes[:, kept] / np.sqrt(spreads[kept])))
+
+
+def classical_scaling(products: Floats, landmarks: Rows) -> tuple[Floats, Floats]:
+    """The landmarks' spreads, in rising order, and their axes.
+
+    `products` holds each object's inner product with each landmark, and is centred in place. An
+    object's coordinate is then its row times an axis, over the root of that axis's spread.
+    """
+    products -= products[landmarks].mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    return np.linalg.eigh(products[landmarks])

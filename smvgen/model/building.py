@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from smvgen.arrays import Flags, Rows
 from smvgen.indices import Curves
 from smvgen.model import propositions as truths
 from smvgen.model.ctl import parse
-from smvgen.model.model import Encoding, Model, Proposition, Ranges, Run
+from smvgen.model.model import Encoding, Model, Proposition, Run, as_ranges
 from smvgen.model.propositions import Index, Truth, Values
 from smvgen.model.specs import all_specs
 from smvgen.structure import RULES, Evidence
@@ -54,7 +54,10 @@ def build_model(
             states[name].append(first + np.array(iterations, np.intp))
             meanings[name] = meaning
         runs.append(run)
-    labelled = {name: Proposition(_ranges(states[name]), meanings[name]) for name in states}
+    labelled = {
+        name: Proposition(as_ranges(np.concatenate(pieces).tolist()), meanings[name])
+        for name, pieces in states.items()
+    }
     traces = [item.trace for item in measured]
     return Model(
         title=_title(traces[0]),
@@ -124,15 +127,6 @@ def _changes(history: History) -> tuple[dict[str, tuple[list[int], str]], tuple[
 def _states(truth: Truth, run: Run) -> Rows:
     states = run.first + np.flatnonzero(np.append(truth.flags, truth.flags[-1]))
     return np.append(0, states) if truth.initially and run.first == 1 else states
-
-
-def _ranges(pieces: Iterable[Rows]) -> Ranges:
-    ranges: list[tuple[int, int]] = []
-    for piece in pieces:
-        for state in piece.tolist():
-            start = ranges.pop()[0] if ranges and ranges[-1][1] == state - 1 else state
-            ranges.append((start, state))
-    return tuple(ranges)
 
 
 def _title(trace: Trace) -> str:

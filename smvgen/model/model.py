@@ -19,6 +19,15 @@ Ranges = tuple[tuple[int, int], ...]
 Encoding = Literal["compact", "paper"]
 
 
+def as_ranges(numbers: Iterable[int]) -> Ranges:
+    """[5, 7, 8, 9] -> ((5, 5), (7, 9))."""
+    ranges: list[tuple[int, int]] = []
+    for number in numbers:
+        start = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
+        ranges.append((start, number))
+    return tuple(ranges)
+
+
 class Role(StrEnum):
     PROCESS = "process"
     STRUCTURE = "structure"

@@ -4,6 +4,7 @@ from typing import Any
 
 from smvgen.engines.protocol import Answer, Counterexample
 from smvgen.reports.terminal import marked, paragraphs
+from smvgen.version import REPORT_FORMAT
 
 _STATES_SHOWN = 30
 _VALUES_SHOWN = 20
@@ -14,7 +15,7 @@ def answer_dict(answer: Answer) -> dict[str, Any]:
         vars(spec) | {"counterexample": spec.counterexample and vars(spec.counterexample)}
         for spec in answer.specs
     ]
-    return {"format": 1, "engine": vars(answer.engine), "specs": specs}
+    return {"format": REPORT_FORMAT, "engine": vars(answer.engine), "specs": specs}
 
 
 def answer_text(answer: Answer) -> str:

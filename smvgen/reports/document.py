@@ -15,15 +15,13 @@ from smvgen.model.model import Model
 from smvgen.reports import wording
 from smvgen.reports.fuzzy import fuzzy_dict
 from smvgen.reports.result import Result
-from smvgen.version import __version__
-
-FORMAT = 1
+from smvgen.version import REPORT_FORMAT, __version__
 
 
 def report_dict(result: Result) -> dict[str, Any]:
     trace, source = result.trace, result.trace.source
     return {
-        "format": FORMAT,
+        "format": REPORT_FORMAT,
         "summary": wording.summary(result),
         "engine": asdict(result.engine),
         **diagnosis_dict(result, result.model),

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Floats, Rows
+from smvgen.geometry.embedding import classical_scaling
 from smvgen.geometry.space import Space, unit_rows
 
 LANDMARKS = 500
@@ -73,9 +74,7 @@ def _scaled(space: Space, rows: Rows) -> tuple[Floats, tuple[str, str], str]:
 
 def _leading_pair(products: Floats, landmarks: Rows) -> Floats:
     """From the inner products of every object with each landmark."""
-    products -= products[landmarks].mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    values, vectors = np.linalg.eigh(products[landmarks])
+    values, vectors = classical_scaling(products, landmarks)
     points = np.zeros((len(products), 2))
     for axis, (value, vector) in enumerate(zip(values[::-1][:2], vectors.T[::-1], strict=False)):
         if value > 1e-12 * abs(values[-1]):

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from smvgen.diagnosis.findings import Verdict
 from smvgen.engines.protocol import EngineInfo
 from smvgen.reports import wording
-from smvgen.reports.document import FORMAT, number, versions
+from smvgen.reports.document import number, versions
 from smvgen.reports.terminal import paragraphs, printable, section
+from smvgen.version import REPORT_FORMAT
 
 _RUNS_SHOWN = 15
 _FAILURES_SHOWN = 10
@@ -119,7 +120,7 @@ def ranking_dict(ranking: Ranking) -> dict[str, Any]:
         for rank, run in enumerate(ranking.runs, 1)
     ]
     return {
-        "format": FORMAT,
+        "format": REPORT_FORMAT,
         "recommendation": ranking.recommendation,
         "best": runs[0],
         "runs": runs,

@@ -9,7 +9,7 @@ from smvgen.diagnosis.findings import Path, Process, Tally, Verdict
 from smvgen.diagnosis.objects import Violation
 from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
-from smvgen.model.model import Run
+from smvgen.model.model import Run, as_ranges
 from smvgen.reports.result import Result
 from smvgen.tables import Source
 from smvgen.traces import Trace
@@ -190,9 +190,7 @@ def object_ids(trace: Trace, rows: Sequence[int]) -> str:
 
 def iterations(numbers: Iterable[int]) -> str:
     """[5, 7, 8, 9] -> "iterations 5, 7-9"."""
-    spans: list[tuple[int, int]] = []
-    for number in numbers:
-        spans.append((spans.pop()[0] if spans and spans[-1][1] == number - 1 else number, number))
+    spans = as_ranges(numbers)
     parts = [str(low) if low == high else f"{low}-{high}" for low, high in spans]
     return f"iteration{'' if parts == [str(spans[0][0])] else 's'} {listed(parts, 12)}"
 

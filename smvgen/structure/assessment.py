@@ -10,13 +10,14 @@ from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.neighbours import Graph
 from smvgen.geometry.space import Space
 from smvgen.structure.cautions import is_one_lump, scale_findings, size_findings
-from smvgen.structure.evidence import Evidence, Name
+from smvgen.structure.evidence import Evidence
 from smvgen.structure.faults import Faults, foreground
 from smvgen.structure.findings import Critic
 from smvgen.structure.repair import repair
 from smvgen.structure.suspicion import suspects
 from smvgen.structure.thresholds import DEFAULTS, Thresholds
 from smvgen.structure.view import View
+from smvgen.traces.history import Name
 
 
 @one_blas_thread()

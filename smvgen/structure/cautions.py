@@ -8,7 +8,8 @@ from scipy import sparse
 
 from smvgen.arrays import Floats, Rows
 from smvgen.geometry.space import Space
-from smvgen.structure.evidence import NOISY, TRIVIAL, Finding, Name
+from smvgen.structure.evidence import NOISY, TRIVIAL, Finding
+from smvgen.traces.history import Name
 
 NEARLY_EVERYTHING = 0.95
 SPECK = 25

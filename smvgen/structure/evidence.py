@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import Floats
-
-Name = int | str
+from smvgen.traces.history import Name
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from smvgen.geometry.gaps import contact
 from smvgen.geometry.neighbours import nearest
 from smvgen.geometry.steps import centres
 from smvgen.structure.cautions import noise_finding
-from smvgen.structure.evidence import MERGE, NO_GAPS, NOISY, SPLIT, Finding, Name, Rule
+from smvgen.structure.evidence import MERGE, NO_GAPS, NOISY, SPLIT, Finding, Rule
 from smvgen.structure.faults import Faults
 from smvgen.structure.repair import Repair
 from smvgen.structure.view import View
+from smvgen.traces.history import Name
 
 MOST_OF_A_KIND = 4
 MOST_NAMED = 6

@@ -16,9 +16,9 @@ from smvgen.arrays import Floats, Rows
 from smvgen.geometry.distances import chunks
 from smvgen.geometry.neighbours import Graph
 from smvgen.geometry.steps import centres
-from smvgen.structure.evidence import Name
 from smvgen.structure.mixture import memberships
 from smvgen.structure.view import View
+from smvgen.traces.history import Name
 
 WEIGHTS = np.array([0.3, 0.3, 0.4])
 REASONS = (

@@ -9,7 +9,7 @@ from dataclasses import replace
 from joblib import parallel_config
 
 from smvgen.api import comparing
-from smvgen.cli import options
+from smvgen.cli.options.table import table as table_options
 from smvgen.cli.outcome import Outcome, Status
 from smvgen.cli.reading import table_from
 from smvgen.diagnosis.findings import Verdict
@@ -59,7 +59,7 @@ def _verify_words(arguments: Namespace) -> Iterator[str]:
     """The command that reads the table in the same way."""
     yield from ("smvgen", "verify", arguments.data)
     parser = ArgumentParser()
-    options.table(parser)
+    table_options(parser)
     for name, default in vars(parser.parse_args(["DATA"])).items():
         value = getattr(arguments, name)
         if name == "data" or value == default:

@@ -4,7 +4,11 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from smvgen.cli import options
+from smvgen.cli.options import common
+from smvgen.cli.options.model import model, templates
+from smvgen.cli.options.run import run
+from smvgen.cli.options.sweep import sweep
+from smvgen.cli.options.table import table
 from smvgen.errors import InputError
 from smvgen.version import __version__
 
@@ -29,19 +33,19 @@ def build_parser() -> argparse.ArgumentParser:
         return added
 
     verify = command("verify", "runs:verify", "cluster a table, check the run and explain it")
-    options.add(verify, options.run, options.table, options.model, options.engine, options.json)
+    common.add(verify, run, table, model, common.engine, common.json)
     verify.add_argument("--out", type=Path, metavar="DIR", help="store the run and its reports")
-    options.fail_on(verify)
+    common.fail_on(verify)
 
     compare = command("compare", "comparing:compare", "rank algorithms and cluster counts")
-    options.add(compare, options.sweep, options.table, options.engine, options.json)
+    common.add(compare, sweep, table, common.engine, common.json)
 
     precluster = command("precluster", "precluster:run", "is there structure; how many clusters?")
-    options.add(precluster, options.table, options.seed, options.json)
+    common.add(precluster, table, common.seed, common.json)
     precluster.add_argument("--rule", choices=["valley", "mosorov", "modified"], default="valley")
 
     render = command("render", "runs:render", "write a run's SMV model, with no engine")
-    options.add(render, options.run, options.table, options.model)
+    common.add(render, run, table, model)
     render.add_argument("--out", type=Path, metavar="DIR", help="store the run (or FILE.smv alone)")
 
     check = command("check", "models:check", "check any SMV file")
@@ -49,24 +53,24 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument(
         "--run", type=Path, metavar="DIR", help="map answers back to this stored run"
     )
-    options.add(check, options.engine, options.json, options.fail_on)
+    common.add(check, common.engine, common.json, common.fail_on)
 
     explain = command("explain", "models:explain", "map a manual NuSMV run back to the data")
     explain.add_argument("folder", type=Path, metavar="DIR", help="the stored run")
     explain.add_argument("output", type=Path, metavar="OUTPUT", help="NuSMV's output or XML trace")
-    options.add(explain, options.json, options.fail_on)
+    common.add(explain, common.json, common.fail_on)
 
     recheck = command("recheck", "models:recheck", "does a stored run reproduce?")
     recheck.add_argument("folder", type=Path, metavar="DIR", help="the stored run")
-    options.add(recheck, options.engine, options.json)
+    common.add(recheck, common.engine, common.json)
 
     graph = command("graph", "graph:run", "render and check the program graph")
     graph.add_argument("-k", type=int, required=True, help="the number of clusters")
     graph.add_argument("--kind", choices=["reassigning", "growing"], default="reassigning")
     graph.add_argument("--out", type=Path, metavar="FILE", help="also write the model")
-    options.add(graph, options.templates, options.engine, options.json)
+    common.add(graph, templates, common.engine, common.json)
 
     engine = command("engine", "engine:run", "show the model checkers, or set up PyNuSMV")
     engine.add_argument("action", choices=["status", "install"])
-    options.json(engine)
+    common.json(engine)
     return parser

@@ -19,8 +19,8 @@ GRID = 2.0**-30
 
 def embed(space: Space, sample: Rows) -> Floats:
     """Principal coordinates of all objects, on axes fitted to the sample, with median length 1."""
-    if space.metric == "precomputed":
-        points = _from_distances(space.points, sample[:LANDMARKS])
+    if not space.has_coordinates:
+        points = _from_distances(space, sample[:LANDMARKS])
     else:
         features = unit_rows(space.points) if space.metric == "cosine" else space.points
         points = _from_features(features, sample)
@@ -63,8 +63,8 @@ def _principal_axes(rows: Any, centre: Floats) -> Floats:
     return np.asarray(basis @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :DIMENSIONS])
 
 
-def _from_distances(matrix: Any, landmarks: Rows) -> Floats:
-    products = -0.5 * matrix[:, landmarks].astype(np.float64) ** 2
+def _from_distances(space: Space, landmarks: Rows) -> Floats:
+    products = -0.5 * space.between(np.arange(len(space)), landmarks) ** 2
     spreads, axes = classical_scaling(products, landmarks)
     kept = np.flatnonzero(spreads > 1e-10 * abs(spreads).max())[::-1][:DIMENSIONS]
     return np.asarray(products @ (axes[:, kept] / np.sqrt(spreads[kept])))

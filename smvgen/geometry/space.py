@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from scipy import sparse
 
+from smvgen.arrays import Floats, Rows
 from smvgen.errors import InputError
 from smvgen.geometry.validation import checked_distances, checked_features, require_directions
 
@@ -43,6 +44,19 @@ class Space:
     def __reduce__(self) -> tuple[Any, ...]:
         """Shared work stays behind: it can be larger than the data, and is rebuilt on demand."""
         return type(self), (self.points, self.metric)
+
+    @property
+    def has_coordinates(self) -> bool:
+        """Whether straight lines and means among the points respect the metric."""
+        return self.metric in ("euclidean", "manhattan", "cosine")
+
+    def between(self, first: Rows, second: Rows) -> Floats:
+        """(first, second): the distances between two sets of objects, which must fit in memory."""
+        if self.metric == "precomputed":
+            return np.asarray(self.points[np.ix_(first, second)], np.float64)
+        from sklearn.metrics import pairwise_distances
+
+        return np.asarray(pairwise_distances(self.points[first], self.points[second], self.metric))
 
     def shared(self, key: Hashable, build: Callable[[], T]) -> T:
         """Work that depends on the data alone, done once for all runs on it."""

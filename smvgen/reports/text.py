@@ -7,6 +7,7 @@ from smvgen.model.model import Model
 from smvgen.reports import wording
 from smvgen.reports.fuzzy import fuzzy_notes
 from smvgen.reports.result import Result
+from smvgen.reports.specs import path_note, restart_note
 from smvgen.reports.terminal import marked, paragraphs, section
 from smvgen.traces import Trace
 
@@ -81,7 +82,7 @@ def _process(process: Process | None, model: Model, trace: Trace) -> list[str]:
 
 
 def _restarts(restarts: Mapping[str, Tally], traces: Sequence[Trace]) -> list[str]:
-    notes = [wording.restart_note(check, tally) for check, tally in restarts.items()]
+    notes = [restart_note(check, tally) for check, tally in restarts.items()]
     seeds = f"seeds {traces[0].origin.seed} to {traces[-1].origin.seed}"
     return section(f"Restarts ({seeds}; the verdicts above are the first one's)", paragraphs(notes))
 
@@ -91,5 +92,5 @@ def _own_specs(specs: Sequence[SpecResult], traces: Sequence[Trace]) -> list[str
     for spec in specs:
         lines += marked(spec.holds, spec.formula)
         if spec.counterexample:
-            lines += paragraphs([wording.path_note(spec.counterexample, traces)], 3)
+            lines += paragraphs([path_note(spec.counterexample, traces)], 3)
     return section("Your specs", lines)

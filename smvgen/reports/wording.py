@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from smvgen.diagnosis.findings import Path, Process, Tally, Verdict
+from smvgen.diagnosis.findings import Process, Verdict
 from smvgen.diagnosis.objects import Violation
 from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
@@ -151,29 +151,6 @@ def move_notes(violation: Violation, trace: Trace, most: int = 4) -> list[str]:
         notes.append(f"{source} -> {target}: {object_ids(trace, rows[routes == route].tolist())}")
     return notes + (
         [f"and {counted(len(distinct) - most, 'more route')}"] if len(distinct) > most else []
-    )
-
-
-def path_note(path: Path, traces: Sequence[Trace]) -> str:
-    run = f" of the restart with seed {path.seed}" if len(traces) > 1 else ""
-    if not path.iterations:
-        return "It fails from the start, and no single iteration shows why."
-    if path.reaches_end:
-        return f"The counterexample is the whole run{run}, to its end."
-    moved = (
-        f" Moved then: {object_ids(traces[path.restart], path.objects)}." if path.objects else ""
-    )
-    return f"It fails in iteration {path.iterations[-1]}{run}.{moved}"
-
-
-def restart_note(check: str, tally: Tally) -> str:
-    if tally.every_valid:
-        return f"The {check} of every restart is valid (witness: seed {tally.witness})."
-    if not tally.some_valid:
-        return f"The {check} of no restart is valid (offender: seed {tally.offender})."
-    return (
-        f"The {check} of some restart is valid (witness: seed {tally.witness}), "
-        f"but not of every one (offender: seed {tally.offender})."
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from smvgen.reports import wording
+from smvgen.reports import specs, wording
 from smvgen.reports.scene import clipped
 from smvgen.reports.terminal import printable
 from smvgen.version import __version__
@@ -53,7 +53,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: shown(value, _LONGEST_TEXT) if type(value) is str else value,
     )
-    environment.globals |= {"wording": wording, "version": __version__}
+    environment.globals |= {"wording": wording, "spec_wording": specs, "version": __version__}
     environment.filters |= {"shown": shown, "figure": wording.figure, "counted": wording.counted}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

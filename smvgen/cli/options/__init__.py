@@ -1,0 +1,1 @@
+"""Groups of options. Nothing here loads NumPy, so that `--help` is quick."""

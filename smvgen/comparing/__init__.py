@@ -1,0 +1,1 @@
+"""Many partitions of one dataset, made and ranked."""

@@ -1,0 +1,1 @@
+"""Follows clusters through periods: lasting names and events."""

@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from smvgen.algorithms.fuzzy import FuzzyCMeans
+    from smvgen.algorithms.louvain import Louvain
     from smvgen.algorithms.preclustering import PreClustering
     from smvgen.algorithms.som import SOM
 
-__all__ = ["SOM", "FuzzyCMeans", "PreClustering"]
-_MODULES = {"SOM": "som", "FuzzyCMeans": "fuzzy", "PreClustering": "preclustering"}
+__all__ = ["SOM", "FuzzyCMeans", "Louvain", "PreClustering"]
+_MODULES = {
+    "SOM": "som",
+    "FuzzyCMeans": "fuzzy",
+    "Louvain": "louvain",
+    "PreClustering": "preclustering",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,7 @@ class Entry:
     """A setting that decides the number of clusters in another way."""
     chosen: Mapping[str, Callable[[Any, Space], Choice | None]] = field(default_factory=dict)
     """The parameters whose defaults depend on the data."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
 
 
 _SKLEARN, _OURS = "sklearn.cluster", "smvgen.algorithms"
@@ -33,6 +34,14 @@ _ENTRIES = {
     "dbscan": Entry(
         _SKLEARN, "DBSCAN", None, chosen={"min_samples": defaults.min_samples, "eps": defaults.eps}
     ),
+    "hdbscan": Entry(
+        _SKLEARN,
+        "HDBSCAN",
+        None,
+        chosen={"min_cluster_size": defaults.smallest_cluster, "min_samples": defaults.core_size},
+        fixed={"copy": True},  # scikit-learn warns unless this is given
+    ),
+    "louvain": Entry(_OURS, "Louvain", None, chosen={"resolution": defaults.resolution}),
     "birch": Entry(_SKLEARN, "Birch", chosen={"threshold": defaults.threshold}),
     "agglomerative": Entry(
         _SKLEARN,
@@ -61,7 +70,7 @@ def build_estimator(
 ) -> tuple[Any, tuple[str, ...]]:
     """An unfitted estimator, and a sentence for each default that was chosen from the data."""
     entry = _entry(name)
-    estimator = getattr(import_module(entry.module), entry.name)()
+    estimator = getattr(import_module(entry.module), entry.name)(**entry.fixed)
     known = estimator.get_params()
     if unknown := [setting for setting in settings if setting not in known]:
         raise InputError(f"{name} has no setting {unknown[0]!r}: use one of {', '.join(known)}.")

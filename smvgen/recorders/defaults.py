@@ -27,6 +27,8 @@ SUBCLUSTERS = 500
 MOST_SUBCLUSTERS = 3_000
 ALL_PAIRS = 15_000
 LINKED_NEIGHBOURS = 10
+CORE_SIZE = 5
+RESOLUTION = 0.3
 
 
 class Choice(NamedTuple):
@@ -86,6 +88,22 @@ def eps(estimator: Any, space: Space) -> Choice:
         "So many objects are equal that DBSCAN's neighbourhoods would not fit in memory. "
         "Drop repeated rows, or choose another algorithm."
     )
+
+
+def smallest_cluster(estimator: Any, space: Space) -> Choice:
+    """A fixed size would let chance clumps count as clusters in large data."""
+    size = min(max(CORE_SIZE, math.isqrt(len(space))), max(len(space), 2))
+    return Choice(size, f"min_cluster_size = {size}, from the number of objects.")
+
+
+def core_size(estimator: Any, space: Space) -> Choice | None:
+    if require_count("min_cluster_size", estimator.min_cluster_size) <= CORE_SIZE:
+        return None
+    return Choice(CORE_SIZE, f"min_samples = {CORE_SIZE}, as more would leave more as noise.")
+
+
+def resolution(estimator: Any, space: Space) -> Choice:
+    return Choice(RESOLUTION, f"resolution = {RESOLUTION}, as 1 tends to cut whole groups apart.")
 
 
 def threshold(estimator: Any, space: Space) -> Choice:

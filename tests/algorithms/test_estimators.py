@@ -5,14 +5,21 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from smvgen.algorithms import SOM, FuzzyCMeans, PreClustering
+from smvgen.algorithms import SOM, FuzzyCMeans, Louvain, PreClustering
 from smvgen.errors import InputError
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "estimator",
-    [SOM(), FuzzyCMeans(), PreClustering(), PreClustering("mosorov"), PreClustering("modified")],
+    [
+        SOM(),
+        FuzzyCMeans(),
+        Louvain(),
+        PreClustering(),
+        PreClustering("mosorov"),
+        PreClustering("modified"),
+    ],
     ids=repr,
 )
 def test_scikit_learns_own_checks_pass(estimator):
@@ -29,6 +36,8 @@ def test_scikit_learns_own_checks_pass(estimator):
         (FuzzyCMeans(update="other"), "bezdek, tutorial"),
         (FuzzyCMeans(init=np.ones((2, 2))), "shape"),
         (FuzzyCMeans(tol=np.nan), "tol"),
+        (Louvain(0), "resolution"),
+        (Louvain(n_neighbors=0), "n_neighbors"),
         (PreClustering("gap"), "valley, mosorov, modified"),
     ],
 )

@@ -7,7 +7,9 @@ from typing import Any
 
 from smvgen.cli.options.common import seed
 
-ALGORITHM_NAMES = "kmeans, minibatch, bisecting, dbscan, birch, agglomerative, gmm, som, fcm"
+ALGORITHM_NAMES = (
+    "kmeans, minibatch, bisecting, dbscan, hdbscan, louvain, birch, agglomerative, gmm, som, fcm"
+)
 
 
 def run(parser: ArgumentParser) -> None:

@@ -107,4 +107,4 @@ def test_the_command_runs_on_a_scheduler(client, capsys):
     with get_task_stream(client) as stream:
         main([*command, "--dask", client.scheduler.address])
     assert len(json.loads(capsys.readouterr().out)["runs"]) == 2
-    assert sum(task["key"].startswith("run_trial") for task in stream.data) == 2
+    assert sum(task["key"].startswith("run_task") for task in stream.data) == 2

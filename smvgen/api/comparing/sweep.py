@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from smvgen import limits, progress
-from smvgen.api.comparing import dispatch, trial
+from smvgen import dispatch, limits, progress
+from smvgen.api.comparing import trial
 from smvgen.api.comparing.comparison import Comparison
 from smvgen.api.comparing.plans import (
     Plan,

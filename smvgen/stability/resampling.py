@@ -1,0 +1,106 @@
+"""Refits on subsamples, until each cluster's mean is known well enough."""
+
+import warnings
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from smvgen import dispatch, progress
+from smvgen.arrays import NOISE, Codes, Floats
+from smvgen.errors import InputError, SmvgenError
+from smvgen.stability import standin
+from smvgen.stability.design import Design
+from smvgen.stability.population import Population
+from smvgen.stability.refitting import Refit
+from smvgen.stability.resamples import STABLE, Resamples, column_means
+from smvgen.stability.standin import StandIn
+from smvgen.traces import Trace
+from smvgen.traces.history import Name
+
+ROUND = 20
+STANDARD_ERROR = 0.02
+
+
+class _Work(NamedTuple):
+    method: Refit | StandIn
+    design: Design
+    seed: int
+
+
+class _CannotRefit(InputError):
+    """Most of the refits failed."""
+
+
+def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None) -> Resamples:
+    dispatch.require_jobs(n_jobs)
+    names, clusters = _final_clusters(trace)
+    if not names:
+        return Resamples((), np.empty((0, 0)))
+    reason = "The algorithm behind the labels is not at hand."
+    if refit := Refit.of(trace):
+        population = Population.of(trace.space, clusters, trace.sample_weight, refit.takes_weights)
+        work = _Work(refit, Design.of(population, refit.least_share), seed)
+        try:
+            found = _measured(names, work, n_jobs)
+            return replace(found, notes=refit.notes + found.notes)
+        except _CannotRefit as error:
+            reason = f"{trace.origin.algorithm} could not be refitted ({str(error).rstrip('.')})."
+    design = Design.of(Population.of(trace.space, clusters, trace.sample_weight, True), 0)
+    found = _measured(names, _Work(StandIn.of(trace.space, design), design, seed), n_jobs)
+    return replace(found, stand_in=f"{reason} {standin.DESCRIPTION}")
+
+
+def _final_clusters(trace: Trace) -> tuple[tuple[Name, ...], Codes]:
+    """The clusters that have members, numbered from 0. Objects left pending count as noise."""
+    codes, names = trace.history.final, trace.history.names
+    used = np.flatnonzero(np.bincount(codes[codes >= 0]))
+    renumbered = np.full(len(names) + 2, NOISE, np.int32)  # negative codes index from the end
+    renumbered[used] = np.arange(len(used))
+    return tuple(names[code] for code in used), renumbered[codes]
+
+
+def _measured(names: tuple[Name, ...], work: _Work, n_jobs: int | None) -> Resamples:
+    most = work.design.most_resamples
+    matches: dict[int, Floats] = {}
+    errors: dict[int, SmvgenError] = {}
+    for first in range(0, most, ROUND):
+        numbers = {number: number for number in range(first, min(first + ROUND, most))}
+        # Refits in threads would otherwise leave each other's warning filters behind.
+        with warnings.catch_warnings():
+            for number, outcome in dispatch.outcomes(_matches, numbers, work, n_jobs):
+                if isinstance(outcome, SmvgenError):
+                    errors[number] = outcome
+                else:
+                    matches[number] = outcome
+                progress.tell(f"Refitted on {len(matches):,} subsamples")
+        if len(errors) > len(matches):
+            raise _CannotRefit(str(errors[min(errors)]))
+        jaccard = _of_best_method(np.array([matches[number] for number in sorted(matches)]))
+        if _is_settled(jaccard):
+            break
+    notes = []
+    if errors:
+        tried = len(errors) + len(matches)
+        notes = [f"{len(errors)} of {tried} refits failed and are left out: {errors[min(errors)]}"]
+    return Resamples(names, jaccard, share=work.design.share, notes=tuple(notes))
+
+
+def _matches(number: int, work: _Work) -> Floats:
+    # The run itself has given the estimator's warnings, and those about a sample would mislead.
+    with warnings.catch_warnings(action="ignore"):
+        return work.method.matches(work.design.draw(work.seed, number))
+
+
+def _of_best_method(matches: Floats) -> Floats:
+    """(resamples, methods, clusters) -> (resamples, clusters), with one method for each cluster."""
+    best = np.nansum(matches, axis=0).argmax(axis=0)
+    return matches[:, best, np.arange(len(best))]
+
+
+def _is_settled(jaccard: Floats) -> bool:
+    """Whether each mean is precise, or else clearly short of stable."""
+    means = column_means(jaccard)
+    draws = np.count_nonzero(~np.isnan(jaccard), axis=0)
+    errors = np.sqrt(column_means((jaccard - means) ** 2) / np.maximum(draws - 1, 1))
+    return not ((errors > STANDARD_ERROR) & (means + 2 * errors > STABLE)).any()

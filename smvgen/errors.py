@@ -1,5 +1,9 @@
 """Every error that smvgen raises on purpose. Each message names its cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 
 class SmvgenError(Exception):
     """The root of all smvgen errors."""
@@ -47,3 +51,28 @@ class DeadlockError(ModelError):
 
 class NoInitialStateError(ModelError):
     """The set of initial states is empty."""
+
+
+_on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_FLAGS = {"encoding": "text-encoding"}
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Within this, messages name the command line's flags and not Python's keywords."""
+    token = _on_command_line.set(True)
+    try:
+        yield
+    finally:
+        _on_command_line.reset(token)
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as its caller writes it: `missing="drop"`, or `--missing drop`."""
+    if not _on_command_line.get():
+        written = f'"{value}"' if isinstance(value, str) else value
+        return f"{keyword}={'' if value is None else written}"
+    flag = _FLAGS.get(keyword, keyword.replace("_", "-"))
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    return f"--{flag} {value}"

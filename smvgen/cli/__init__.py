@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from smvgen.cli.outcome import Outcome, Status
 from smvgen.cli.parser import build_parser
-from smvgen.errors import EngineError, OutputError, SmvgenError, SpecError
+from smvgen.errors import EngineError, OutputError, SmvgenError, SpecError, naming_flags
 from smvgen.progress import show_progress
 from smvgen.reports.terminal import printable
 
@@ -36,7 +36,12 @@ def main(argv: Sequence[str]) -> int:
     try:
         arguments = build_parser().parse_args(argv)
         # What a verbose estimator prints is no part of the result.
-        with show_progress(), warnings.catch_warnings(), contextlib.redirect_stdout(sys.stderr):
+        with (
+            naming_flags(),
+            show_progress(),
+            warnings.catch_warnings(),
+            contextlib.redirect_stdout(sys.stderr),
+        ):
             warnings.showwarning = lambda message, *_, **__: _complain(
                 printable(f"warning: {message}")
             )

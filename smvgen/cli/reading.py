@@ -2,26 +2,40 @@
 
 import re
 from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
 
 from smvgen import progress
+from smvgen.errors import InputError
 from smvgen.tables import Table, read_table
 
 
-def table_from(arguments: Namespace) -> Table:
+def table_from(arguments: Namespace, aside: Sequence[str] = ()) -> Table:
     progress.tell("Reading the table")
-    plain = ("id", "truth", "scale", "missing", "header", "delimiter", "decimal", "sheet")
-    return read_table(
-        arguments.data,
-        columns=_names(arguments.columns),
-        exclude=_names(arguments.exclude),
-        categorical=_names(arguments.categorical),
-        labels=getattr(arguments, "labels", None),
-        encoding=arguments.text_encoding,
-        **{name: getattr(arguments, name) for name in plain},
+    return read_table(arguments.data, aside=aside, **table_options(arguments))
+
+
+def table_options(arguments: Namespace) -> dict[str, Any]:
+    """`read_table`'s keywords. A --labels that is a list is left for its command to keep aside."""
+    labels = getattr(arguments, "labels", None)
+    if arguments.noise and not (labels or getattr(arguments, "history", None)):
+        raise InputError("--noise describes labels made elsewhere, and none were given.")
+    return dict(
+        columns=column_names(arguments.columns),
+        exclude=column_names(arguments.exclude),
+        categorical=column_names(arguments.categorical),
+        labels=labels if isinstance(labels, str) else None,
+        **{name: getattr(arguments, name) for name in ("id", "truth", "noise", "scale", "missing")},
+        **dialect_from(arguments),
     )
 
 
-def _names(given: list[str] | None) -> list[str] | None:
+def dialect_from(arguments: Namespace) -> dict[str, Any]:
+    plain = {name: getattr(arguments, name) for name in ("header", "delimiter", "decimal", "sheet")}
+    return plain | {"encoding": arguments.text_encoding}
+
+
+def column_names(given: list[str] | None) -> list[str] | None:
     """A comma separates names, unless a backslash stands before it."""
     names = [name for text in given or () for name in re.split(r"(?<!\\),", text)]
     return [name.strip().replace("\\,", ",") for name in names] or None

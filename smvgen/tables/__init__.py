@@ -1,6 +1,33 @@
 """Reading users' files and frames."""
 
-from smvgen.tables.reading import MISSING, SCALES, as_table, read_history, read_table
+from smvgen.tables.memory import in_order_of, several
+from smvgen.tables.preparation import Input, Original, Preparation
+from smvgen.tables.reading import (
+    MISSING,
+    SCALES,
+    as_table,
+    read_history,
+    read_new_rows,
+    read_periods,
+    read_table,
+    source_before_pipeline,
+)
 from smvgen.tables.table import Source, Table
 
-__all__ = ["MISSING", "SCALES", "Source", "Table", "as_table", "read_history", "read_table"]
+__all__ = [
+    "MISSING",
+    "SCALES",
+    "Input",
+    "Original",
+    "Preparation",
+    "Source",
+    "Table",
+    "as_table",
+    "in_order_of",
+    "read_history",
+    "read_new_rows",
+    "read_periods",
+    "read_table",
+    "several",
+    "source_before_pipeline",
+]

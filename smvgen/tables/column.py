@@ -1,13 +1,17 @@
 """What a column holds, judged by its name and its cells."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from smvgen.arrays import Rows
+from smvgen.tables.labels import Labels, read_labels
 from smvgen.tables.numbers import GAP, GAP_WORD, Numbers
 from smvgen.tables.sheet import Cells, all_distinct, is_text, matches
 
@@ -58,6 +62,18 @@ class Column:
     corner: bool = False
     """First, under a header's empty corner, where pandas and R put row names."""
     nominal: bool = False
+
+    def part(self, cells: Cells, rows: Rows) -> "Column":
+        """`cells` are those of `rows`. Numbers stay as the whole column showed them to be."""
+        numbers = self.numbers and replace(
+            self.numbers,
+            values=self.numbers.values[rows],
+            unsure=next(iter(np.flatnonzero(rows == self.numbers.unsure).tolist()), None),
+        )
+        return replace(self, cells=cells, numbers=numbers)
+
+    def labels(self, known: Collection[Any] = ()) -> Labels:
+        return read_labels(self.cells, known, declared=self.nominal)
 
     @cached_property
     def words(self) -> str:

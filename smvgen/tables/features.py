@@ -1,28 +1,32 @@
-"""Chosen columns -> one matrix, with gaps handled, categories encoded and scaling applied."""
+"""Chosen columns -> one matrix, with gaps handled and categories encoded."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smvgen import limits
 from smvgen.arrays import Flags
-from smvgen.errors import InputError, LimitError
+from smvgen.errors import InputError, LimitError, option
 from smvgen.tables.column import Column
 from smvgen.tables.labels import Labels
 from smvgen.tables.numbers import Numbers, is_gap, value_of
-from smvgen.tables.sheet import Sheet, as_text, shown
+from smvgen.tables.preparation import Input
+from smvgen.tables.sheet import Sheet, as_text, listed, shown
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Part:
     """A column that every object needs a value in."""
 
     column: Column
     content: Numbers | Labels
     feature: bool = True
 
-    @property
+    @cached_property
     def gaps(self) -> Flags:
         if isinstance(self.content, Labels):
             return self.content.gaps
@@ -32,29 +36,30 @@ class Part(NamedTuple):
         return str(as_text(self.column.cells[position : position + 1])[0].as_py() or "")
 
 
-def kept_rows(sheet: Sheet, parts: Sequence[Part], missing: str) -> Flags:
-    """The rows that become objects. A gap that `missing` does not deal with is an error."""
+def kept_rows(sheet: Sheet, parts: Sequence[Part], missing: str, new: bool = False) -> Flags:
+    """The rows that become objects. A gap that `missing` does not deal with is an error.
+
+    `new` rows are for an earlier run, whose columns and fillings are settled.
+    """
     for part in parts:
         if isinstance(part.content, Numbers) and (at := part.content.unsure) is not None:
             raise InputError(
                 f"{_place(sheet, part, at)}: the mark in {shown(part.cell(at))} could be a decimal "
-                "mark or group thousands. Give the decimal mark: --decimal . or --decimal ,"
+                "mark or group thousands. Give the decimal mark: "
+                f"{option('decimal', '.')} or {option('decimal', ',')}"
             )
     faulty = np.zeros(len(sheet), bool)
     strict = [part for part in parts if missing in ("error", "drop") or not part.feature]
     for part in strict:
         faulty |= part.gaps
     if faulty.any() and missing != "drop":
-        raise _gap_error(sheet, strict, faulty)
-    for part in parts:
-        if part.gaps.all():
-            raise InputError(
-                f"Column {shown(part.column.name)} has no usable cell, starting with "
-                f"{shown(part.cell(0))}. Leave it out with --exclude."
-            )
+        raise _gap_error(sheet, strict, faulty, new)
     if faulty.all():
+        sparsest = max(strict, key=lambda part: int(part.gaps.sum()))
+        remedy = "" if new else f": fill them, or leave it out with {option('exclude')}"
         raise InputError(
-            "--missing drop leaves no rows: use --missing mean, or --exclude a column."
+            f"{option('missing', 'drop')} leaves no rows. Column {shown(sparsest.column.name)} has "
+            f"the most gaps{remedy}."
         )
     return ~faulty
 
@@ -63,7 +68,7 @@ def _place(sheet: Sheet, part: Part, position: int) -> str:
     return f"Row {sheet.row_of(position)}, column {shown(part.column.name)}"
 
 
-def _gap_error(sheet: Sheet, parts: Sequence[Part], faulty: Flags) -> InputError:
+def _gap_error(sheet: Sheet, parts: Sequence[Part], faulty: Flags, new: bool) -> InputError:
     at = int(faulty.argmax())
     broken = [part for part in parts if part.gaps[at]]
     part, cell = broken[0], broken[0].cell(at)
@@ -79,56 +84,96 @@ def _gap_error(sheet: Sheet, parts: Sequence[Part], faulty: Flags) -> InputError
         problem += ", and the row has no values at all, like a row of units, names or notes"
     count = int(faulty.sum())
     others = f" {count:,} rows have such cells." if count > 1 else ""
-    remedy = "Use --missing drop to drop such rows"
-    if part.feature:
-        remedy += ", --missing mean or median to fill them, or --exclude to leave the column out"
+    remedy = f"Use {option('missing', 'drop')} to drop such rows"
+    if part.feature and not new:
+        remedy += (
+            f", {option('missing', 'mean')} or median to fill them, "
+            f"or {option('exclude')} to leave the column out"
+        )
     if at == 0 and sheet.header is None and sheet.handmade:
-        remedy += "; or --header, if this row names the columns"
+        remedy += f"; or {option('header', True)}, if this row names the columns"
     return InputError(f"{_place(sheet, part, at)}: {problem}.{others} {remedy}.")
 
 
+def learn_inputs(parts: Sequence[Part], keep: Flags, missing: str) -> tuple[Input, ...]:
+    """Each column's categories, and what fills its gaps, from the rows that are kept."""
+    _refuse_explosion(parts, int(keep.sum()))
+    return tuple(_input(part, keep & ~part.gaps, missing) for part in parts)
+
+
+def _input(part: Part, usable: Flags, missing: str) -> Input:
+    name, content = part.column.name, part.content
+    if not usable.any():
+        raise InputError(
+            f"Column {shown(name)} has no usable cell, starting with {shown(part.cell(0))}. "
+            f"Leave it out with {option('exclude')}."
+        )
+    middle: Any = {"mean": np.mean, "median": np.median}.get(missing)
+    if isinstance(content, Numbers):
+        return Input(name, (), middle and float(middle(content.values[usable])), content.unit)
+    counts = np.bincount(content.codes[usable])
+    categories = tuple(content.names[code] for code in np.flatnonzero(counts))
+    return Input(name, categories, middle and int(counts[counts > 0].argmax()))
+
+
 def assemble(
-    parts: Sequence[Part], keep: Flags, missing: str, keep_dtype: bool
-) -> tuple[NDArray[Any], list[str], list[str]]:
-    """The matrix, a name for each of its columns, and notes on what was done."""
+    sheet: Sheet, parts: Sequence[Part], inputs: Sequence[Input], keep: Flags, dtype: Any = None
+) -> NDArray[Any]:
+    """The unscaled matrix. With no `dtype`, it has the columns' own if they share one."""
     size = int(keep.sum())
     rows: Any = slice(None) if size == len(keep) else keep
-    _refuse_explosion(parts, size)
     vectors: list[NDArray[Any]] = []
-    encoded = [shown(part.column.name) for part in parts if isinstance(part.content, Labels)]
-    names = []
-    notes = [f"Encoded as a 0/1 column for each value: {', '.join(encoded)}."] if encoded else []
-    for part in parts:
-        name, gaps = part.column.name, part.gaps[rows]
-        filling = missing
-        if isinstance(part.content, Labels):
-            codes, filling = part.content.codes[rows], "most common value"
-            counts = np.bincount(codes[~gaps])
-            codes = np.where(gaps, counts.argmax(), codes)
-            present = np.flatnonzero(counts)
-            vectors += [codes == code for code in present]
-            names += [f"{name}={part.content.names[code]}" for code in present]
-        else:
-            values = part.content.values[rows]
-            if gaps.any():
-                middle = np.mean if missing == "mean" else np.median
-                values = np.where(gaps, middle(values[~gaps]), values)
-            vectors.append(values)
-            names.append(name)
-            if part.content.unit:
-                notes.append(f"Read {shown(name)} without its unit, {part.content.unit}.")
-        if count := int(gaps.sum()):
-            cells = f"{count:,} cell{'s' * (count > 1)}"
-            notes.append(f"Filled {cells} of {shown(name)} with its {filling}.")
+    for part, column in zip(parts, inputs, strict=True):
+        content = part.content
+        values = content.values if isinstance(content, Numbers) else _places(content, column)
+        if column.fill is not None and part.gaps.any():
+            values = np.where(part.gaps, column.fill, values)
+        if not column.categories:
+            vectors.append(values[rows])
+            continue
+        if (unknown := keep & (values < 0)).any():
+            raise _unknown_category(sheet, part, column, unknown)
+        values = values[rows]
+        vectors += [values == place for place in range(len(column.categories))]
     dtypes = {vector.dtype for vector in vectors}
-    shared = keep_dtype and len(dtypes) == 1 and vectors[0].dtype != bool
-    matrix = np.empty((size, len(vectors)), vectors[0].dtype if shared else np.float64)
+    shared = len(dtypes) == 1 and vectors[0].dtype != bool
+    matrix = np.empty((size, len(vectors)), dtype or (vectors[0].dtype if shared else np.float64))
     # A block of rows stays in the cache while every column is written into it.
     step = max(2**16 // len(vectors), 1024)
     for start in range(0, size, step):
         block = [vector[start : start + step] for vector in vectors]
         matrix[start : start + step] = np.array(block, matrix.dtype).T
-    return matrix, names, notes
+    return matrix
+
+
+def _places(labels: Labels, column: Input) -> NDArray[Any]:
+    """Each row's place among the column's categories, or -1."""
+    place_of = {category: place for place, category in enumerate(column.categories)}
+    return np.array([*(place_of.get(name, -1) for name in labels.names), -1])[labels.codes]
+
+
+def _unknown_category(sheet: Sheet, part: Part, column: Input, unknown: Flags) -> InputError:
+    at, count = int(unknown.argmax()), int(unknown.sum())
+    others = f" {count:,} rows have such values." if count > 1 else ""
+    return InputError(
+        f"{_place(sheet, part, at)}: {shown(part.cell(at))} is a category that the run never saw. "
+        f"It knows {listed(list(map(str, column.categories)), 12)}.{others}"
+    )
+
+
+def describe(
+    parts: Sequence[Part], inputs: Sequence[Input], keep: Flags, missing: str
+) -> Iterator[str]:
+    """Notes on what `assemble` does."""
+    if encoded := [shown(column.name) for column in inputs if column.categories]:
+        yield f"Encoded as a 0/1 column for each value: {', '.join(encoded)}."
+    for part, column in zip(parts, inputs, strict=True):
+        if column.unit:
+            yield f"Read {shown(column.name)} without its unit, {column.unit}."
+        if count := np.count_nonzero(part.gaps & keep):
+            filling = "most common value" if column.categories else missing
+            cells = f"{count:,} cell{'s' * int(count > 1)}"
+            yield f"Filled {cells} of {shown(column.name)} with its {filling}."
 
 
 def _refuse_explosion(parts: Sequence[Part], size: int) -> None:
@@ -139,23 +184,7 @@ def _refuse_explosion(parts: Sequence[Part], size: int) -> None:
     ):
         name = max(widths, key=widths.__getitem__)
         raise LimitError(
-            f"--categorical: column {shown(name)} has {widths[name]:,} values. The limits are "
-            f"{limits.CATEGORIES:,} a column and {limits.ENCODED_CELLS:,} encoded cells: "
-            "--exclude it."
+            f"{option('categorical')}: column {shown(name)} has {widths[name]:,} values. The "
+            f"limits are {limits.CATEGORIES:,} a column and {limits.ENCODED_CELLS:,} encoded "
+            f"cells: leave it out with {option('exclude')}."
         )
-
-
-def scaled(matrix: NDArray[Any], scale: str) -> NDArray[Any]:
-    """Scale each column, in place where possible. A constant one becomes 0."""
-    if scale == "none":
-        return matrix
-    matrix = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
-    # Going through 0..1 first keeps a constant column exact and the squares in range.
-    matrix -= matrix.min(axis=0)
-    spread = matrix.max(axis=0)
-    matrix /= np.where(spread > 0, spread, 1)
-    if scale == "standard":
-        matrix -= matrix.mean(axis=0, dtype=np.float64)
-        spread = matrix.std(axis=0, dtype=np.float64)
-        matrix /= np.where(spread > 0, spread, 1)
-    return matrix

@@ -19,6 +19,7 @@ from smvgen.errors import InputError
 from smvgen.tables import arff
 from smvgen.tables.delimited import read_delimited
 from smvgen.tables.frames import read_array, read_frame, read_npy, read_parquet
+from smvgen.tables.memory import refuse_anndata
 from smvgen.tables.sheet import Dialect, Sheet, shown
 
 _BINARY = (b"\x93NUMPY", b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -47,13 +48,14 @@ def read_sheet(source: Any, dialect: Dialect) -> Sheet:
     if isinstance(source, str | os.PathLike):
         progress.tell(f"Reading {name_of(source)}")
         sheet = _read_format(_read_bytes(source), dialect)
-        if sheet.rows is None:
-            sheet = replace(sheet, rows=np.arange(1, len(sheet) + 1))
+        rows = np.arange(1, len(sheet) + 1) if sheet.rows is None else sheet.rows
+        sheet = replace(sheet, rows=rows, name=name_of(source))
     elif isinstance(source, np.ndarray):
         sheet = read_array(source)
     elif hasattr(source, "__len__") and hasattr(source, "columns"):
-        sheet = read_frame(source)
+        sheet = replace(read_frame(source), keys=source.index if hasattr(source, "iloc") else None)
     else:
+        refuse_anndata(source)
         raise InputError(f"Give a path, a data frame or an array, not a {type(source).__name__}.")
     limits.require_within(len(sheet), limits.OBJECTS, "rows")
     return sheet

@@ -40,7 +40,7 @@ def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
             order = np.searchsorted(np.sort(np.r_[table.source.rows, dropped]), table.source.rows)
     history = []
     for column in iterations:
-        labels = read_labels(column.cells.take(order))
+        labels = read_labels(column.cells.take(order), table.noise, column.nominal)
         if labels.gaps.any():
             at = int(order[labels.gaps].min())
             cell = as_text(column.cells)[at].as_py()

@@ -1,6 +1,7 @@
 """Columns that name a class, a cluster or a category."""
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,8 @@ class Labels(NamedTuple):
         return np.array([str(name) for name in self.names], object)[codes]
 
 
-def read_labels(cells: Cells) -> Labels:
+def read_labels(cells: Cells, known: Collection[Any] = (), declared: bool = False) -> Labels:
+    """`known` labels are never gaps. Nor is any text, if the format `declared` the categories."""
     if not (is_text(cells) or pa.types.is_integer(cells.type) or cells.type == pa.float64()):
         cells = as_text(cells)
     distinct = pc.unique(cells)
@@ -44,8 +46,14 @@ def read_labels(cells: Cells) -> Labels:
     doubtful = matches(spelled, GAP_WORD)
     if (gap | doubtful | matches(spelled, ".*[0-9].*")).all():
         gap = gap | doubtful
-    texts = spelled.to_pylist()
-    found = [None if absent else _name(text) for text, absent in zip(texts, gap, strict=True)]
+    spared = set(map(str, known))
+    found: list[int | str | None] = []
+    for text, absent in zip(spelled.to_pylist(), gap, strict=True):
+        if text is None or (absent and not declared and text not in spared):
+            found.append("" if "" in spared else None)
+        else:
+            name = _name(text)
+            found.append(text if declared and str(name) != text else name)
     names = sorted({x for x in found if x is not None}, key=lambda x: (isinstance(x, str), x))
     code_of: dict[Any, int] = {name: code for code, name in enumerate(names)}
     return Labels(names, np.array([code_of.get(name, -1) for name in found], np.intp)[places])

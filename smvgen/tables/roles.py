@@ -1,9 +1,10 @@
 """Which columns are features, which names the objects, and why the others are left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.sheet import Sheet, find_columns, folded, is_text, listed, shown
 
@@ -12,12 +13,15 @@ from smvgen.tables.sheet import Sheet, find_columns, folded, is_text, listed, sh
 class Choices:
     """The columns that the user named, for each option."""
 
-    id: Sequence[str]
-    truth: Sequence[str]
-    labels: Sequence[str]
-    columns: Sequence[str]
-    exclude: Sequence[str]
-    categorical: Sequence[str]
+    id: Sequence[str] = ()
+    truth: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    aside: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    as_fit: bool = False
+    """Keep the columns that an estimator would get, whatever they are called."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,49 +32,68 @@ class Roles:
     id: Column | None
     truth: Column | None
     labels: Column | None
+    aside: list[Column]
     left_out: tuple[tuple[str, str], ...]
+
+    def among(self, twin: Mapping[Any, Column]) -> "Roles":
+        """The same roles, for the same columns in other rows."""
+        id, truth, labels = map(twin.get, (self.id, self.truth, self.labels))
+        features, aside = ([twin[x] for x in group] for group in (self.features, self.aside))
+        encoded = {twin[column] for column in self.encoded}
+        return Roles(features, encoded, id, truth, labels, aside, self.left_out)
+
+
+_REASONS = {
+    "exclude": "excluded",
+    "id": "id",
+    "aside": "kept aside",
+    "truth": "known classes",
+    "labels": "cluster labels",
+}
 
 
 def assign_roles(sheet: Sheet, columns: Sequence[Column], choices: Choices) -> Roles:
-    def named(names: Sequence[str], option: str) -> list[Column]:
-        return [columns[place] for place in find_columns(sheet.names, names, option)]
+    def named(names: Sequence[str], keyword: str) -> list[Column]:
+        return [columns[place] for place in find_columns(sheet.names, names, keyword)]
 
-    ids, truth = named(choices.id, "--id"), named(choices.truth, "--truth")
-    labels, chosen = named(choices.labels, "--labels"), named(choices.columns, "--columns")
+    spare = {keyword: named(getattr(choices, keyword), keyword) for keyword in _REASONS}
+    chosen = named(choices.columns, "columns")
     words = [x for x in choices.categorical if folded(x) == "all" and x not in sheet.names]
-    encoded = named([x for x in choices.categorical if x not in words], "--categorical")
-    reasons = dict.fromkeys(named(choices.exclude, "--exclude"), "excluded")
-    excluded = set(reasons)
-    for group, option, reason in (
-        (ids, "--id", "id"),
-        (truth, "--truth", "known classes"),
-        (labels, "--labels", "cluster labels"),
-    ):
-        for column in group:
-            if column in chosen or column in encoded:
-                raise InputError(f"Column {shown(column.name)} cannot be a feature and {option}.")
-            reasons[column] = reason
-    index = None if sheet.index is None else columns[sheet.index]
+    encoded = named([x for x in choices.categorical if x not in words], "categorical")
     asked = {*chosen, *encoded}
+    reasons = {}
+    for keyword, group in spare.items():
+        for column in group:
+            if column in asked and keyword != "exclude":
+                raise InputError(
+                    f"Column {shown(column.name)} cannot be a feature and {option(keyword)}."
+                )
+            reasons[column] = _REASONS[keyword]
+    index = None if sheet.index is None else columns[sheet.index]
+    # An estimator takes a frame whole if it is all numbers, and a Pipeline picks for itself.
+    whole = choices.as_fit and (bool(words) or all(x.numbers or x is index for x in columns))
     for column in columns:
         if column in reasons:
             continue
         if column is index and column not in asked:
             reasons[column] = "index"
         elif chosen and column not in asked:
-            reasons[column] = "not in --columns"
+            reasons[column] = f"not in {option('columns')}"
         elif words and _is_category(column, column in asked):
             encoded.append(column)
-        elif not (column in asked or sheet.array or column.kind is Kind.NUMBERS):
+        elif column in asked or sheet.array or (whole and column.numbers):
+            continue
+        elif column.kind is not Kind.NUMBERS:
             reasons[column] = column.kind.value
     features = [x for x in dict.fromkeys([*chosen, *columns]) if x not in reasons]
     left_out = tuple((x.name, reasons[x]) for x in columns if x in reasons)
     _require_features(features, set(encoded), left_out)
-    if not ids and not sheet.array:
-        taken = {*features, *truth, *labels, *excluded}
-        ids = _naming([x for x in columns if x not in taken], columns[0], index)
-    id, known, final = (group[0] if group else None for group in (ids, truth, labels))
-    return Roles(features, set(encoded) & set(features), id, known, final, left_out)
+    taken = {*features, *(column for group in spare.values() for column in group)}
+    id = spare["id"][0] if spare["id"] else naming_column(sheet, columns, taken)
+    truth, labels = (next(iter(spare[keyword]), None) for keyword in ("truth", "labels"))
+    return Roles(
+        features, set(encoded) & set(features), id, truth, labels, spare["aside"], left_out
+    )
 
 
 def _is_category(column: Column, asked: bool) -> bool:
@@ -81,8 +104,10 @@ def _is_category(column: Column, asked: bool) -> bool:
     return asked or not column.distinct
 
 
-def _naming(spare: Sequence[Column], first: Column, index: Column | None) -> list[Column]:
-    """The spare columns that could name the objects, best first."""
+def naming_column(sheet: Sheet, columns: Sequence[Column], taken: set[Column]) -> Column | None:
+    """The best of the other columns to name the objects by."""
+    spare = [] if sheet.array else [column for column in columns if column not in taken]
+    first, index = columns[0], None if sheet.index is None else columns[sheet.index]
     names = [
         column
         for column in spare
@@ -97,7 +122,7 @@ def _naming(spare: Sequence[Column], first: Column, index: Column | None) -> lis
     worded = [column for column in indexed if column.numbers is None or column.name != "index"]
     counts = [column for column in spare if column.kind is Kind.ROW_NUMBERS]
     ranked = [*worded, *own, *sorted(ids, key=lambda x: x.corner), *indexed, *names, *counts]
-    return next(([x] for x in ranked if x in own or x is index or x.distinct), [])
+    return next((x for x in ranked if x in own or x is index or x.distinct), None)
 
 
 def _require_features(
@@ -106,12 +131,13 @@ def _require_features(
     if not features:
         why = listed([f"{name}: {reason}" for name, reason in left_out], 8)
         raise InputError(
-            f"No column of numbers is left to cluster ({why}). Name columns with --columns, "
-            "encode text with --categorical, or give --delimiter if the columns ran together."
+            f"No column of numbers is left to cluster ({why}). Name columns with "
+            f"{option('columns')}, encode text with {option('categorical')}, or give "
+            f"{option('delimiter')} if the columns ran together."
         )
     for column in features:
         if column.numbers is None and column not in encoded:
-            remedy = "" if column.kind is Kind.EMPTY else ", or encode it with --categorical"
-            raise InputError(
-                f"Column {shown(column.name)} holds no numbers: take it out of --columns{remedy}."
-            )
+            remedy = f"take it out of {option('columns')}"
+            if column.kind is not Kind.EMPTY:
+                remedy += f", or encode it with {option('categorical')}"
+            raise InputError(f"Column {shown(column.name)} holds no numbers: {remedy}.")

@@ -1,9 +1,9 @@
 """What every format is read into, before any column has a role."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from smvgen.arrays import Flags, Rows
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array. Text is trimmed, and an empty cell is null."""
@@ -48,6 +48,10 @@ class Sheet:
     array: bool = False
     """A bare matrix, all of whose columns are features."""
     notes: tuple[str, ...] = ()
+    name: str = ""
+    """The file's name."""
+    keys: Any = None
+    """A pandas frame's index, as it is."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -63,31 +67,42 @@ class Sheet:
             for place, name in enumerate(names, 1)
         ]
 
+    def take(self, positions: Rows) -> "Sheet":
+        return replace(
+            self,
+            columns=[cells.take(positions) for cells in self.columns],
+            rows=positions if self.rows is None else self.rows[positions],
+            keys=None if self.keys is None else self.keys[positions],
+        )
+
     def row_of(self, position: int) -> int:
         return position if self.rows is None else int(self.rows[position])
 
 
-def find_columns(names: Sequence[str], wanted: Sequence[str], option: str) -> list[int]:
+def find_columns(names: Sequence[str], wanted: Sequence[str], keyword: str) -> list[int]:
     """Places of columns, given by name in any letter case, or else by number from 1."""
-    exact = {name: place for place, name in enumerate(names)}
     places = []
-    for name in wanted:
-        found = [exact[name]] if name in exact else _alike(names, name)
+    for name, found in zip(wanted, places_named(names, wanted), strict=True):
+        found = found or [place for place in range(len(names)) if name.strip() == str(place + 1)]
         if len(found) != 1:
             problem = "several columns are" if found else "no column is"
             known = listed([names[place] for place in found] or names)
-            raise InputError(f"{option}: {problem} named {shown(name)}. Choose from {known}.")
+            raise InputError(
+                f"{option(keyword)}: {problem} named {shown(name)}. Choose from {known}."
+            )
         places += found
-    return list(dict.fromkeys(places))
+    return places
 
 
-def _alike(names: Sequence[str], name: str) -> list[int]:
-    key = folded(name)
-    return [
-        place
-        for place, other in enumerate(names)
-        if folded(other) in (key, f"{key} (column {place + 1})")
-    ] or [place for place in range(len(names)) if key == str(place + 1)]
+def places_named(names: Sequence[str], wanted: Sequence[str]) -> Iterator[list[int]]:
+    """For each wanted name, the columns that have it, exactly or else in any letter case."""
+    exact = {name: [place] for place, name in enumerate(names)}
+    alike = defaultdict(list)
+    if not exact.keys() >= set(wanted):
+        for place, name in enumerate(names):
+            for key in {folded(name), folded(name).removesuffix(f" (column {place + 1})")}:
+                alike[key].append(place)
+    return (exact.get(name) or alike[folded(name)] for name in wanted)
 
 
 def folded(name: str) -> str:

@@ -1,13 +1,14 @@
 """A table of objects, ready to cluster, and the record of where it came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import Rows
+from smvgen.tables.preparation import Original, Preparation
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,31 @@ class Source:
     scaling: str = "none"
     notes: tuple[str, ...] = ()
     """Anything else that was done to the table, as sentences."""
+    id_column: str = ""
+    """The column that gave the ids. `left_out` says what kind of column it is."""
+    id_like: tuple[str, ...] = ()
+    """Features that look like ids, row numbers or dates, and that nobody chose by name."""
+    preparation: Preparation | None = field(default_factory=Preparation)
+    """How raw rows became features, or a Pipeline's input. None if that is not known."""
+    pipeline_input: NDArray[Any] | None = None
+    """What the preparation made, if a Pipeline then turned it into other features."""
+    lacks: str = ""
+    """Why there is no preparation, as a sentence."""
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """For each feature, the user's column that it came from: `car` for `car=NO`."""
+        if self.preparation is None or self.pipeline_input is not None:
+            return self.columns
+        inputs = self.preparation.inputs
+        return tuple(column.name for column in inputs for _ in column.features) or self.columns
+
+    def originals(self, features: Any) -> list[Original]:
+        """All objects in the user's own columns and units. Empty for sparse or unknown ones."""
+        matrix = features if self.pipeline_input is None else self.pipeline_input
+        if self.preparation is None or hasattr(matrix, "toarray"):
+            return []
+        return self.preparation.originals(np.asarray(matrix))
 
     def row_of(self, position: int) -> int:
         return position if self.rows is None else int(self.rows[position])
@@ -46,6 +72,12 @@ class Table:
     """The known class of each object, if a column was named for it."""
     labels: NDArray[Any] | None = None
     """The final cluster of each object, if a column was named for it."""
+    aside: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """Other columns that were kept beside the features, each as integers or as text."""
+    noise: tuple[Any, ...] = ()
+    """The labels that the user said to mean noise."""
+    index: Any = None
+    """Each object's key, if the table came from a pandas frame."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from smvgen.traces.alignment import aligned_history
 from smvgen.traces.history import History, Step
+from smvgen.traces.storage import read_traces, write_traces
 from smvgen.traces.trace import Origin, Trace
 
-__all__ = ["History", "Origin", "Step", "Trace", "aligned_history"]
+__all__ = ["History", "Origin", "Step", "Trace", "aligned_history", "read_traces", "write_traces"]

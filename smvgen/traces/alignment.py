@@ -1,6 +1,6 @@
 """Follows clusters through a history that renames them, so that renaming moves nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -17,10 +17,12 @@ from smvgen.traces.spelling import encode, name_order
 UNMATCHED = -1
 
 
-def aligned_history(assignments: Iterable[Any], n_objects: int) -> History:
+def aligned_history(
+    assignments: Iterable[Any], n_objects: int, noise: Sequence[Any] = ()
+) -> History:
     """From labels in any spelling, a row for each iteration. Clusters keep their last names."""
     last_names: list[Name] = []
-    history = History.of_codes(_followed(assignments, n_objects, last_names))
+    history = History.of_codes(_followed(assignments, n_objects, noise, last_names))
     if not history.steps:
         raise InputError("The history has no iterations.")
     names = _distinct_names(last_names, history.final)
@@ -63,13 +65,13 @@ def _overlaps(after: Codes, before: Codes, n_after: int, n_before: int) -> tuple
 
 
 def _followed(
-    assignments: Iterable[Any], n_objects: int, last_names: list[Name]
+    assignments: Iterable[Any], n_objects: int, noise: Sequence[Any], last_names: list[Name]
 ) -> Iterator[Codes]:
     """Each assignment in codes that follow the clusters. Fills in the last name of each code."""
     previous = np.full(n_objects, PENDING, np.int32)
     code_by_name: dict[Name, int] = {}
     for iteration, labels in enumerate(assignments, 1):
-        given, names = encode(labels, f"Iteration {iteration} of the history")
+        given, names = encode(labels, f"Iteration {iteration} of the history", noise)
         if len(given) != n_objects:
             raise InputError(
                 f"Iteration {iteration} of the history has {len(given):,} labels, but the data "

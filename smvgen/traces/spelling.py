@@ -1,5 +1,7 @@
 """Labels as people write them -> codes."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,15 +10,27 @@ from smvgen.arrays import NOISE, PENDING, Codes
 from smvgen.errors import InputError
 from smvgen.traces.history import Name
 
+_NOISE_WORDS = re.compile(r"noise|(cluster|topic)?[ _]?-1", re.IGNORECASE)
+_HDBSCAN_MISSING = -3
 
-def encode(labels: Any, where: str = "The labels") -> tuple[Codes, list[Name]]:
-    """One assignment as codes from 0, and the name of each code, in sorted order."""
+
+def encode(
+    labels: Any, where: str = "The labels", noise: Iterable[Any] = ()
+) -> tuple[Codes, list[Name]]:
+    """One assignment as codes from 0, and the name of each code, in sorted order.
+
+    `noise` holds labels that mean noise, beside those that other tools are known to write.
+    """
     # A plain list of 1 and "a" would be coerced to text, and a NaN in it to "nan".
     values = np.asarray(labels, None if hasattr(labels, "dtype") else object)
     if values.ndim != 1 or len(values) == 0:
         raise InputError(f"{where} must hold one label for each object, not shape {values.shape}.")
     distinct, positions = _distinct(values, where)
-    spelled = [_name(value) for value in distinct]
+    noisy = {_HDBSCAN_MISSING, *map(_name, noise)}
+    spelled = [
+        NOISE if name in noisy or (isinstance(name, str) and _NOISE_WORDS.fullmatch(name)) else name
+        for name in map(_name, distinct)
+    ]
     if None in spelled:
         missing = int(np.argmax(positions == spelled.index(None)))
         raise InputError(f"{where}: object {missing} has no label. Use -1 for noise.")

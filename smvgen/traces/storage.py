@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import zipfile
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -15,12 +16,13 @@ from smvgen import limits
 from smvgen.arrays import PENDING
 from smvgen.errors import InputError, LimitError
 from smvgen.geometry.space import Space
-from smvgen.tables import Source
+from smvgen.tables import Input, Preparation, Source
 from smvgen.traces.history import History, Step
 from smvgen.traces.trace import Origin, Trace
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
+_SOURCE_ARRAYS = ("rows", "pipeline_input")
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
@@ -31,11 +33,11 @@ def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
         "format": FORMAT,
         "metric": space.metric,
         "shape": list(map(int, space.points.shape)),
-        "source": vars(source) | {"ids": source.ids and list(source.ids), "rows": None},
+        "source": _source_about(source),
         "runs": [_about(trace) for trace in traces],
     }
     arrays: dict[str, Any] = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
-    arrays["rows"] = source.rows
+    arrays |= {name: getattr(source, name) for name in _SOURCE_ARRAYS}
     if sparse.issparse(space.points):
         arrays |= {f"points_{part}": getattr(space.points, part) for part in _SPARSE_PARTS}
     else:
@@ -46,15 +48,18 @@ def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
             f"run{number}_sizes": np.array([len(step.rows) for step in steps], np.int32),
             f"run{number}_rows": np.concatenate([step.rows for step in steps], dtype=np.int32),
             f"run{number}_codes": np.concatenate([step.codes for step in steps]),
-            f"run{number}_memberships": trace.memberships,
-            f"run{number}_weights": trace.sample_weight,
         }
+    # Only the first restart is reported on, and all of them have its weights.
+    arrays |= {"run0_memberships": traces[0].memberships, "run0_weights": traces[0].sample_weight}
     stored = {name: array for name, array in arrays.items() if array is not None}
     _require_within_limit(sum(array.nbytes for array in stored.values()))
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in stored.items():
-            # A bare ZipInfo has a fixed date. Deflating would cost more than the check does.
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{name}.npy")  # a bare one has a fixed date
+            # Deflating the data would cost more than the check does, but restarts add up.
+            if name.startswith("run") and not name.startswith("run0_"):
+                entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
@@ -96,8 +101,10 @@ def _about(trace: Trace) -> dict[str, Any]:
 
 
 def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
-    if about["format"] != FORMAT:
-        raise ValueError(f"its format is {about['format']!r}, and this smvgen reads {FORMAT}.")
+    if about["format"] not in (1, FORMAT):
+        raise ValueError(
+            f"its format is {about['format']!r}, and this smvgen reads 1 and {FORMAT}."
+        )
     if "points" in arrays:
         points = arrays["points"]
     else:
@@ -105,7 +112,10 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
         points = sparse.csr_array(parts, tuple(about["shape"]))
         points.check_format()
     space = Space.of(points, about["metric"])
-    source = _restored(Source, about["source"] | {"rows": arrays.get("rows")})
+    if about["format"] == 1:
+        for run in about["runs"]:
+            run["origin"]["steps"] = _steps_in_format_1(run["origin"]["notes"])
+    source = _source(about, arrays, space.points.shape)
     traces = [
         Trace(
             _history(len(space), tuple(run["names"]), arrays, f"run{number}"),
@@ -115,14 +125,63 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
             source,
             _restored(Origin, run["origin"]),
             memberships=arrays.get(f"run{number}_memberships"),
-            sample_weight=arrays.get(f"run{number}_weights"),
+            sample_weight=arrays.get("run0_weights"),
         )
         for number, run in enumerate(about["runs"])
     ]
-    per_object = [source.ids, source.rows, *(trace.memberships for trace in traces)]
+    per_object = [
+        source.ids,
+        source.rows,
+        source.pipeline_input,
+        *(trace.memberships for trace in traces),
+    ]
     if not traces or any(len(item) != len(space) for item in per_object if item is not None):
         raise ValueError("its parts do not fit together.")
     return traces
+
+
+def _source_about(source: Source) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(source).items() if name not in _SOURCE_ARRAYS}
+    preparation = source.preparation and vars(source.preparation) | {
+        "inputs": [vars(column) for column in source.preparation.inputs]
+    }
+    return fields | {"ids": source.ids and list(source.ids), "preparation": preparation}
+
+
+def _source(about: dict[str, Any], arrays: dict[str, Any], shape: tuple[int, int]) -> Source:
+    fields = about["source"] | {name: arrays.get(name) for name in _SOURCE_ARRAYS}
+    stored = fields.pop("preparation", None)
+    source = _restored(Source, fields)
+    if about["format"] == 1:
+        return _with_what_format_1_shows(source, about["runs"][0]["origin"]["steps"])
+    if stored is None:
+        return dataclasses.replace(source, preparation=None)
+    inputs = tuple(_restored(Input, column) for column in stored["inputs"])
+    preparation = _restored(Preparation, stored | {"inputs": inputs})
+    _, width = shape if source.pipeline_input is None else source.pipeline_input.shape
+    scaling = np.array([preparation.offsets, preparation.divisors], preparation.dtype)
+    if not {sum(len(column.features) for column in inputs), scaling.shape[1]} <= {0, width}:
+        raise ValueError("its preparation does not fit its features.")
+    return dataclasses.replace(source, preparation=preparation)
+
+
+def _steps_in_format_1(notes: list[str]) -> list[str]:
+    found = re.search(r"measured after the Pipeline's ([\w, ]+)", " ".join(notes))
+    return found[1].split(", ") if found else []
+
+
+def _with_what_format_1_shows(source: Source, steps: list[str]) -> Source:
+    """Format 1 has no preparation, which is no loss where the features are the user's columns."""
+    encoded = any(note.startswith("Encoded as") for note in source.notes)
+    if steps or encoded or source.scaling != "none":
+        lacks = (
+            "It was stored in format 1, which does not record how columns were scaled or encoded: "
+            "verify the data again."
+        )
+        return dataclasses.replace(source, preparation=None, lacks=lacks)
+    named = not all(re.fullmatch(r"column \d+", name) for name in source.columns)
+    preparation = Preparation(tuple(map(Input, source.columns)), named)
+    return dataclasses.replace(source, preparation=preparation)
 
 
 def _history(n_objects: int, names: tuple[Any, ...], arrays: dict[str, Any], run: str) -> History:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from smvgen.arrays import Flags, Floats
+from smvgen.arrays import PENDING, Flags, Floats
 from smvgen.errors import InputError
 from smvgen.files import write_file
 from smvgen.geometry.space import Space
-from smvgen.tables import Source, as_table
+from smvgen.tables import Source, as_table, in_order_of, several
 from smvgen.traces.alignment import aligned_history
 from smvgen.traces.history import History
 
@@ -35,6 +35,8 @@ class Origin:
     """Why the trace holds the final labels alone, as a sentence. Empty if it holds the run."""
     dtype: str = "float64"
     """The precision in which the algorithm saw the data."""
+    steps: tuple[str, ...] = ()
+    """The classes of the Pipeline's steps before the clusterer."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,12 +58,20 @@ class Trace:
 
     @classmethod
     def from_labels(
-        cls, history: Iterable[Any], X: Any, *, converged: bool = True, metric: str = "euclidean"
+        cls,
+        history: Iterable[Any],
+        X: Any,
+        *,
+        converged: bool = True,
+        metric: str = "euclidean",
+        noise: Any = None,
     ) -> "Trace":
         """A run from anywhere.
 
         `history` has shape (iterations, objects), with labels in any spelling; -1 is noise and -2
         is pending. Clusters may be renamed between iterations. `X` has shape (objects, features).
+        `noise` is a further label that means noise, or several. A pandas Series of labels is
+        matched to a frame by index.
         """
         table = as_table(X)
         space = Space.of(table.features, metric)
@@ -69,7 +79,12 @@ class Trace:
             raise InputError("The history must have shape (iterations, objects).")
         # Iterating over a frame would give its column names.
         rows = np.asarray(history) if hasattr(history, "columns") else history
-        return cls(aligned_history(rows, len(space)), space, bool(converged), source=table.source)
+        noise = (*table.noise, *several(noise))
+        if converged and isinstance(rows, Sized) and len(rows) == 1:
+            noise = (*noise, PENDING)  # nothing waits in final labels: this is HDBSCAN's -2
+        assignments = (in_order_of(table, labels, "labels") for labels in rows)
+        steps = aligned_history(assignments, len(space), noise)
+        return cls(steps, space, bool(converged), source=table.source)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Trace":

@@ -1,6 +1,6 @@
 import pytest
 
-from smvgen.errors import InputError
+from smvgen.errors import InputError, naming_flags
 from smvgen.tables import read_table
 
 
@@ -24,7 +24,7 @@ def refusal(read):
     """The one-line message for a file that cannot be read."""
 
     def message(content, **options):
-        with pytest.raises(InputError) as caught:
+        with pytest.raises(InputError) as caught, naming_flags():
             read(content, **options)
         assert str(caught.value).isprintable()
         return str(caught.value)

@@ -75,8 +75,8 @@ def test_columns_overrules_the_guess_and_sets_the_order(read):
 
 
 def test_features_that_look_like_ids_or_answers_get_a_note(read):
-    assert "--id" in read("842302,17.9\n842517,20.5\n843009,19.6\n").source.notes[0]
-    assert "--truth" in read(beside_x("class", [1, 2, 1])).source.notes[0]
+    assert "id=" in read("842302,17.9\n842517,20.5\n843009,19.6\n").source.notes[0]
+    assert "truth=" in read(beside_x("class", [1, 2, 1])).source.notes[0]
 
 
 def test_long_ids_keep_every_digit(read):
@@ -156,7 +156,7 @@ def test_a_company_called_total_stays(read):
         ({"columns": "town"}, "--categorical"),
         ({"columns": "age", "truth": "age"}, "cannot be a feature and --truth"),
         ({"exclude": ["age", "income", "group"]}, "No column of numbers"),
-        ({"scale": "log"}, "--scale takes"),
+        ({"scale": "robust"}, "--scale takes"),
         ({"missing": "zero"}, "--missing takes"),
         ({"delimiter": "::"}, "--delimiter takes"),
     ],

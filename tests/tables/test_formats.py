@@ -115,9 +115,8 @@ def test_arrays_need_no_reader():
 def test_a_shared_dtype_is_kept_and_columns_select(library):
     frame = library.DataFrame({name: np.array([1, 5, 2], "f4") for name in ("a", "b", "id")})
     assert as_table(frame).features.dtype == np.float32
-    assert as_table(frame).source.ids == ["1", "5", "2"]
+    assert read_table(frame).source.ids == ["1", "5", "2"]
     assert as_table(frame, columns=["id", "A"]).source.columns == ("id", "a")
-    assert as_table(as_table(frame), columns=["b"]).shape == (3, 1)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +154,7 @@ def test_declared_categories_are_encoded_only_when_asked():
         pd.DataFrame({"x": [1.0, 2, 4], "c": pd.Categorical([1, 2, 1])}),
         pl.DataFrame({"x": [1.0, 2, 4], "c": pl.Series(["1", "2", "1"], dtype=pl.Categorical)}),
     ):
-        assert as_table(frame).source.columns == ("x",)
+        assert read_table(frame).source.columns == ("x",)
         assert read_table(frame, categorical="all").source.columns == ("x", "c=1", "c=2")
 
 

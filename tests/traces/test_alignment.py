@@ -48,7 +48,7 @@ def test_a_vanished_cluster_does_not_share_a_name():
 
 def test_spellings():
     trace = trace_of([[1, 1.0, "1", " 1", "-1", -2.0, "007", 7]])
-    assert trace.final_labels.tolist() == [1, 1, 1, 1, -1, -2, "007", 7]
+    assert trace.final_labels.tolist() == [1, 1, 1, 1, -1, -1, "007", 7]
     frame = pd.DataFrame([[0, 0, 1], [0, 1, 1]])
     assert Trace.from_labels(frame, np.eye(3)).labels.tolist() == frame.to_numpy().tolist()
 

@@ -1,1 +1,6 @@
-"""What each cluster is, and which one a new row belongs to."""
+"""Clusters in use: what each one is, and where a new row goes."""
+
+from smvgen.profiles.describing import Profile, Summary, describe
+from smvgen.profiles.rules import Rule
+
+__all__ = ["Profile", "Rule", "Summary", "describe"]

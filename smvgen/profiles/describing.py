@@ -1,0 +1,127 @@
+"""What each cluster is, in the user's own columns and units."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from smvgen.arrays import Rows
+from smvgen.profiles.rules import Rule, RuleFinder
+from smvgen.profiles.typical import typical_objects
+from smvgen.tables import Original
+from smvgen.traces import Trace
+from smvgen.traces.history import Name
+
+TYPICAL = 5
+DISTINCTIVE = 3
+LEAST_DIFFERENCE = 0.25
+# More columns than this, told apart by a number alone, are the axes of an embedding.
+NUMBERED_COLUMNS = 20
+RULE_COLUMNS = 16
+CLUSTERS_WITH_RULES = 200
+
+
+class Summary(NamedTuple):
+    """One column in one cluster."""
+
+    column: str
+    mean: float
+    """For a column of categories, the share of the most common one."""
+    overall: float
+    """The same over all objects."""
+    difference: float
+    """Between the two, in standard deviations of all objects."""
+    most_common: Name | None = None
+    """None for a column of numbers."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: Name
+    size: int
+    columns: Mapping[str, Summary]
+    """Empty if the data has no meaningful columns."""
+    typical: tuple[int, ...]
+    """Objects, the most typical first."""
+    typical_ids: tuple[str, ...]
+    rule: Rule | None
+
+    @property
+    def distinctive(self) -> list[Summary]:
+        """The columns in which the cluster differs most from the whole."""
+        ranked = sorted(self.columns.values(), key=lambda summary: -abs(summary.difference))
+        return [x for x in ranked[:DISTINCTIVE] if abs(x.difference) >= LEAST_DIFFERENCE]
+
+
+def describe(trace: Trace) -> tuple[Profile, ...]:
+    """A profile for each final cluster that has objects, in the order of their codes."""
+    codes, names = trace.history.final, trace.history.names
+    # Pending objects and noise take the first two places.
+    groups = codes.astype(np.intp) + 2
+    sizes = np.bincount(groups, minlength=len(names) + 2)
+    present = np.flatnonzero(sizes[2:]).tolist()
+    if not present:
+        return ()
+    columns = _meaningful_columns(trace)
+    summaries = [_summaries(column, groups, sizes)[2:] for column in columns]
+    typical = typical_objects(trace.space, codes, len(names), TYPICAL)
+    rules = {}
+    if columns:
+        finder = RuleFinder(columns, codes)
+        for code in sorted(present, key=lambda code: -sizes[code + 2])[:CLUSTERS_WITH_RULES]:
+            ranked = np.argsort([-abs(each[code].difference) for each in summaries], kind="stable")
+            rules[code] = finder.rule_for(code, ranked[:RULE_COLUMNS].tolist())
+    return tuple(
+        Profile(
+            name=names[code],
+            size=int(sizes[code + 2]),
+            columns={each[code].column: each[code] for each in summaries},
+            typical=tuple(typical[code].tolist()),
+            typical_ids=tuple(map(trace.source.id_of, typical[code].tolist())),
+            rule=rules.get(code),
+        )
+        for code in present
+    )
+
+
+def _meaningful_columns(trace: Trace) -> Sequence[Original]:
+    source, features = trace.source, trace.space.points
+    if source.pipeline_input is not None:
+        features = source.pipeline_input
+    elif trace.space.metric == "precomputed":
+        return []
+    names = [column.name for column in source.preparation.inputs] if source.preparation else []
+    return [] if are_axes(names, features.shape[1]) else source.originals(features)
+
+
+def are_axes(names: Sequence[str], width: int) -> bool:
+    """Whether the columns are those of an embedding, which mean nothing one by one."""
+    stems = {re.sub(r"\d+", "", name) for name in names}
+    return (len(names) or width) > NUMBERED_COLUMNS and len(stems) <= 1
+
+
+def _summaries(column: Original, groups: Rows, sizes: Rows) -> list[Summary]:
+    """One for each group."""
+    divisors, most_common = np.maximum(sizes, 1), list[Name | None]([None] * len(sizes))
+    if column.categories:
+        counts = sparse.csr_array((np.ones(len(groups)), (groups, column.values)))
+        counts.resize(len(sizes), len(column.categories))
+        commonest = counts.argmax(axis=1)
+        most_common = [column.categories[place] for place in commonest]
+        means = counts[np.arange(len(sizes)), commonest] / divisors
+        overall = counts.sum(axis=0)[commonest] / len(groups)
+        spread = np.sqrt(overall * (1 - overall))
+    else:
+        # Measuring from one of the values keeps a constant column exact.
+        first = float(column.values[0])
+        offsets = np.subtract(column.values, first, dtype=np.float64)
+        sums = np.bincount(groups, offsets, len(sizes))
+        means = first + sums / divisors
+        overall = np.full(len(sizes), first + sums.sum() / len(groups))
+        spread = offsets.std()
+    differences = (means - overall) / np.where(spread > 0, spread, np.inf)
+    numbers = (each.tolist() for each in (means, overall, differences))
+    return [Summary(column.name, *fields) for fields in zip(*numbers, most_common, strict=True)]

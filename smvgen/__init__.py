@@ -8,7 +8,7 @@ from smvgen.progress import show_progress
 from smvgen.version import __version__
 
 if TYPE_CHECKING:
-    from smvgen.algorithms import SOM, FuzzyCMeans, PreClustering
+    from smvgen.algorithms import SOM, FuzzyCMeans, Louvain, PreClustering
     from smvgen.api.checking import check, verify
     from smvgen.api.comparing import Comparison, compare
     from smvgen.api.manual import check_edited, explain
@@ -28,6 +28,7 @@ __all__ = [
     "FuzzyCMeans",
     "Index",
     "InputError",
+    "Louvain",
     "PreClustering",
     "Report",
     "SmvgenError",
@@ -50,7 +51,7 @@ __all__ = [
 
 # Imported on first use, so that `smvgen --help` does not wait for NumPy and scikit-learn.
 _HOMES = {
-    "algorithms": ("SOM", "FuzzyCMeans", "PreClustering"),
+    "algorithms": ("SOM", "FuzzyCMeans", "Louvain", "PreClustering"),
     "api.checking": ("check", "verify"),
     "api.comparing": ("Comparison", "compare"),
     "api.manual": ("check_edited", "explain"),

@@ -10,8 +10,7 @@ from smvgen.files import Content, read_text
 from smvgen.model.building import fingerprint
 from smvgen.model.model import Model
 from smvgen.model.storage import model_from_json, model_to_json
-from smvgen.traces import Trace
-from smvgen.traces.storage import read_traces, write_traces
+from smvgen.traces import Trace, read_traces, write_traces
 
 MODEL_SMV, MODEL_JSON, TRACE = "model.smv", "model.json", "trace.npz"
 REPORT_JSON, REPORT_HTML, OBJECTS = "report.json", "report.html", "objects.csv"

@@ -12,9 +12,10 @@ HALF = 0.5
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 2_000, 10_000
 # A cluster is drawn more densely than the rest if fewer of its objects than this would be seen.
 FEWEST_MEMBERS = 20
-# All the refits together see each object twice, or this many objects if that is more.
-CHEAP_OBJECTS = 40_000
-FEWEST_RESAMPLES, MOST_RESAMPLES = 5, 100
+# From here on, all the refits together should cost no more than a few fits to all the objects.
+LARGE_DATA = 20_000
+# Below that they may see this many objects, or fewer if those have over 32 features.
+CHEAP_OBJECTS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +40,14 @@ class Design:
     most_resamples: int
 
     @classmethod
-    def of(cls, population: Population, least_share: float) -> "Design":
+    def of(cls, population: Population, least_share: float, features: int) -> "Design":
         sizes = population.sizes
         objects = sizes.sum()
         bounded = np.clip(objects / 10, SMALLEST_SAMPLE, LARGEST_SAMPLE)
         share = min(HALF, max(bounded / objects, least_share))
         by_cluster = np.clip(FEWEST_MEMBERS / np.maximum(sizes, 1), share, HALF)
         by_cluster[NOISE] = share
-        affordable = max(2 * objects, CHEAP_OBJECTS) / (by_cluster @ sizes)
-        most = min(max(round(float(affordable)), FEWEST_RESAMPLES), MOST_RESAMPLES)
+        most = _most_resamples(objects, float(by_cluster @ sizes), features)
         return cls(population, float(share), by_cluster[population.clusters], most)
 
     def draw(self, seed: int, number: int) -> Subsample:
@@ -75,3 +75,10 @@ class Design:
             return entries, counts[entries]
         drawn = rng.binomial(counts, self.chances)
         return np.flatnonzero(drawn), drawn[drawn > 0]
+
+
+def _most_resamples(objects: float, sampled: float, features: int) -> int:
+    if objects >= LARGE_DATA:
+        # A refit's fixed costs are about those of the smallest sample's objects.
+        return int(np.clip(1.6 * objects / (sampled + SMALLEST_SAMPLE), 5, 40))
+    return int(np.clip(CHEAP_OBJECTS / sampled / max(features / 32, 1), 20, 100))

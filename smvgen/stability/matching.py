@@ -1,13 +1,23 @@
 """Each cluster's Jaccard index with its best match among what a refit found."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import NOISE, Floats
 from smvgen.stability.design import Subsample
+
+# A tree has so many twigs that one of them would match any handful of neighbours.
+SMALLEST_BRANCH = 8
+
+
+class _Branch(NamedTuple):
+    rows: int
+    weight: float
+    contents: dict[int, float]
+    """The weight of each cluster in it."""
 
 
 def best_in_partition(sample: Subsample, labels: NDArray[Any]) -> Floats:
@@ -29,24 +39,26 @@ def best_in_partition(sample: Subsample, labels: NDArray[Any]) -> Floats:
 
 def best_in_tree(sample: Subsample, merges: Iterable[tuple[int, int]]) -> Floats:
     """The match may be any branch. As in SciPy, merge i makes the node len(rows) + i."""
-    weights, sizes = abs(sample.weights).tolist(), _sizes(sample)
+    sizes = _sizes(sample)
     size_of, best = sizes.tolist(), [0.0] * sample.n_clusters
-    contents: list[dict[int, float]] = [
-        {} if cluster == NOISE else {cluster: weight}
-        for cluster, weight in zip(sample.clusters.tolist(), weights, strict=True)
+    branches = [
+        _Branch(1, weight, {} if cluster == NOISE else {cluster: weight})
+        for cluster, weight in zip(
+            sample.clusters.tolist(), abs(sample.weights).tolist(), strict=True
+        )
     ]
-    for leaf in contents:
-        for cluster, weight in leaf.items():
-            best[cluster] = max(best[cluster], weight / size_of[cluster])
     for first, second in merges:
-        fewer, more = sorted((contents[first], contents[second]), key=len)
-        total = weights[first] + weights[second]
-        # A cluster that is on one side alone can only match the merged branch less well.
-        for cluster, weight in fewer.items():
-            common = more[cluster] = more.get(cluster, 0) + weight
-            best[cluster] = max(best[cluster], common / (size_of[cluster] + total - common))
-        contents.append(more)
-        weights.append(total)
+        small, large = sorted((branches[first], branches[second]), key=lambda side: side.rows)
+        merged = _Branch(small.rows + large.rows, small.weight + large.weight, large.contents)
+        for cluster, weight in small.contents.items():
+            merged.contents[cluster] = merged.contents.get(cluster, 0) + weight
+        branches.append(merged)
+        if merged.rows < SMALLEST_BRANCH:
+            continue
+        # A cluster that gained nothing matches the merged branch less well than it did the side.
+        for cluster in (small if large.rows >= SMALLEST_BRANCH else merged).contents:
+            common = merged.contents[cluster]
+            best[cluster] = max(best[cluster], common / (size_of[cluster] + merged.weight - common))
     return _where_drawn(np.array(best), sizes)
 
 

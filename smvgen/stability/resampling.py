@@ -37,16 +37,20 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None) -> Resamples:
     names, clusters = _final_clusters(trace)
     if not names:
         return Resamples((), np.empty((0, 0)))
+
+    def design_for(merge: bool, least_share: float) -> Design:
+        population = Population.of(trace.space, clusters, trace.sample_weight, merge)
+        return Design.of(population, least_share, trace.space.points.shape[1])
+
     reason = "The algorithm behind the labels is not at hand."
     if refit := Refit.of(trace):
-        population = Population.of(trace.space, clusters, trace.sample_weight, refit.takes_weights)
-        work = _Work(refit, Design.of(population, refit.least_share), seed)
+        work = _Work(refit, design_for(refit.takes_weights, refit.least_share), seed)
         try:
             found = _measured(names, work, n_jobs)
             return replace(found, notes=refit.notes + found.notes)
         except _CannotRefit as error:
             reason = f"{trace.origin.algorithm} could not be refitted ({str(error).rstrip('.')})."
-    design = Design.of(Population.of(trace.space, clusters, trace.sample_weight, True), 0)
+    design = design_for(merge=True, least_share=0)
     found = _measured(names, _Work(StandIn.of(trace.space, design), design, seed), n_jobs)
     return replace(found, stand_in=f"{reason} {standin.DESCRIPTION}")
 

@@ -23,6 +23,8 @@ DESCRIPTION = (
 )
 _NEIGHBOURS = 10
 _STARTS = 3
+# Values x clusters in a sample. Above it, K-Means gets one start.
+_CHEAP_START = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,31 +47,32 @@ class StandIn:
 
 
 def _by_centres(points: Any, sample: Subsample) -> Floats:
-    """K-Means has no noise, so it is spared the objects that the labels call so."""
-    members = sample.clusters != NOISE
-    labels = np.full(len(members), NOISE)
-    if k := len(np.unique(sample.clusters[members])):
-        means = KMeans(k, n_init=_STARTS, random_state=sample.seed)
-        labels[members] = means.fit_predict(points[members], None, abs(sample.weights[members]))
-    return best_in_partition(sample, labels)
+    k = max(len(np.unique(sample.clusters[sample.clusters != NOISE])), 1)
+    starts = _STARTS if points.size * k <= _CHEAP_START else 1
+    means = KMeans(k, n_init=starts, random_state=sample.seed)
+    return best_in_partition(sample, means.fit_predict(points, None, abs(sample.weights)))
 
 
 def _merges(points: Any) -> Iterator[tuple[int, int]]:
+    """Single linkage along the links to near neighbours, with the densest places first."""
     n = points.shape[0]
-    if n < 2:
+    if n <= _NEIGHBOURS:
         return
-    lengths, near = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, n - 1)).fit(points).kneighbors()
-    reach = lengths[:, min(1, n - 2)]
-    lengths = np.maximum(lengths, np.maximum(reach[:, None], reach[near])) + 1e-300
-    starts = np.arange(n + 1) * near.shape[1]
-    tree = minimum_spanning_tree(
-        sparse.csr_matrix((lengths.ravel(), near.ravel(), starts), (n, n))
-    ).tocoo()
-    order = np.argsort(tree.data, kind="stable")
-    sets, node = DisjointSet(range(n)), list(range(n))
-    for made, (a, b) in enumerate(
-        zip(tree.row[order].tolist(), tree.col[order].tolist(), strict=True), n
-    ):
-        yield node[sets[a]], node[sets[b]]
-        sets.merge(a, b)
-        node[sets[a]] = made
+    tree = minimum_spanning_tree(_reachability(points)).tocoo()
+    links = np.column_stack([tree.row, tree.col])[np.argsort(tree.data, kind="stable")]
+    joined, branch_of = DisjointSet(range(n)), list(range(n))
+    for branch, (first, second) in enumerate(links.tolist(), n):
+        yield branch_of[joined[first]], branch_of[joined[second]]
+        joined.merge(first, second)
+        branch_of[joined[first]] = branch
+
+
+def _reachability(points: Any) -> Any:
+    """As in HDBSCAN, links are long where objects are sparse, so that strays build no bridges."""
+    n = points.shape[0]
+    lengths, near = NearestNeighbors(n_neighbors=_NEIGHBOURS).fit(points).kneighbors()
+    spacing = lengths[:, 1]
+    lengths = np.maximum(lengths, np.maximum(spacing[:, None], spacing[near]))
+    lengths += np.finfo(float).tiny  # to SciPy, a length of 0 is no link
+    starts = np.arange(n + 1) * _NEIGHBOURS
+    return sparse.csr_matrix((lengths.ravel(), near.ravel(), starts), (n, n))

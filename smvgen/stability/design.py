@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from smvgen.arrays import NOISE, Codes, Floats, Rows
-from smvgen.stability.population import Population
+from smvgen.geometry.population import Population
 
 HALF = 0.5
 # A resample holds half of the objects or, in large data, a tenth of them within these bounds.

@@ -9,9 +9,9 @@ import numpy as np
 from smvgen import dispatch, progress
 from smvgen.arrays import NOISE, Codes, Floats
 from smvgen.errors import InputError, SmvgenError
+from smvgen.geometry.population import Population
 from smvgen.stability import standin
 from smvgen.stability.design import Design
-from smvgen.stability.population import Population
 from smvgen.stability.refitting import Refit
 from smvgen.stability.resamples import STABLE, Resamples, column_means
 from smvgen.stability.standin import StandIn

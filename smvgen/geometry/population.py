@@ -1,4 +1,4 @@
-"""The objects that resamples are drawn from, in an order that owes nothing to that of the rows."""
+"""The objects that samples are drawn from, in an order that owes nothing to that of the rows."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -10,17 +10,18 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from smvgen.cli.outcome import Outcome, Status
 from smvgen.cli.parser import build_parser
 from smvgen.errors import EngineError, OutputError, SmvgenError, SpecError, naming_flags
 from smvgen.progress import show_progress
-from smvgen.reports.terminal import printable
+from smvgen.quoting import printable
 
 
 def run_process() -> NoReturn:
     """The `smvgen` program: `main`, with the settings that belong to a whole process."""
+    _secure_streams()
     # Being terminated then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Collecting while modules load, and again at exit, is a fifth of a small check's time.
@@ -30,6 +31,28 @@ def run_process() -> NoReturn:
         os._exit(status)  # a half-loaded extension module may crash when Python shuts down
     gc.freeze()
     sys.exit(status)
+
+
+class _Remarks(io.FileIO):
+    """Standard error. The result and its exit status stand even if nobody can be told more."""
+
+    def write(self, data: Any) -> int:
+        with contextlib.suppress(OSError):
+            super().write(data)
+        return len(data)
+
+
+def _secure_streams() -> None:
+    # Python gives None for a closed stream, whose number the next file to be opened would take.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            number = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(number, True)
+            setattr(sys, name, os.fdopen(number, mode, closefd=False))
+    remarks = _Remarks(sys.stderr.fileno(), "w", closefd=False)
+    sys.stderr = io.TextIOWrapper(
+        remarks, sys.stderr.encoding, "backslashreplace", write_through=True
+    )
 
 
 def main(argv: Sequence[str]) -> int:

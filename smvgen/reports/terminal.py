@@ -3,14 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 
+from smvgen.quoting import printable as printable
+
 WIDTH = 100
 MARKS = {True: "holds", False: "FAILS", None: "NOT CHECKED"}
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def paragraphs(texts: Iterable[str], depth: int = 1, bullet: str = "") -> list[str]:

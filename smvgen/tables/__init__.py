@@ -9,6 +9,7 @@ from smvgen.tables.reading import (
     read_history,
     read_new_rows,
     read_periods,
+    read_raw_rows,
     read_table,
     source_before_pipeline,
 )
@@ -27,6 +28,7 @@ __all__ = [
     "read_history",
     "read_new_rows",
     "read_periods",
+    "read_raw_rows",
     "read_table",
     "several",
     "source_before_pipeline",

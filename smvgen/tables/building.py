@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 
 from smvgen.arrays import Flags, Rows
 from smvgen.errors import InputError, option
+from smvgen.quoting import shown
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.features import Part, assemble, describe, kept_rows, learn_inputs
 from smvgen.tables.numbers import read_numbers
 from smvgen.tables.periods import periods_of
 from smvgen.tables.preparation import Preparation
 from smvgen.tables.roles import Choices, Roles, assign_roles
-from smvgen.tables.sheet import Sheet, Texts, as_text, find_columns, shown
+from smvgen.tables.sheet import Sheet, Texts, as_text, find_columns
 from smvgen.tables.table import Source, Table
 from smvgen.tables.totals import find_totals
 
@@ -102,7 +103,8 @@ def _table(sheet: Sheet, roles: Roles, choices: Choices, treatment: Treatment) -
         for name, column in zip(choices.aside, roles.aside, strict=True)
     }
     features = preparation.scaled(matrix, overwrite=True)
-    return Table(features, source, truth, labels, aside, noise, index_of(sheet, keep))
+    index, weights = index_of(sheet, keep), None if sheet.weights is None else sheet.weights[keep]
+    return Table(features, source, truth, labels, aside, noise, index, weights)
 
 
 def objects_of(sheet: Sheet, decimal: str | None) -> tuple[Sheet, list[Column]]:
@@ -141,7 +143,7 @@ def index_of(sheet: Sheet, keep: Flags) -> Any:
 
 
 def describe_columns(sheet: Sheet, decimal: str | None) -> list[Column]:
-    numbers = read_numbers(sheet.columns, decimal, sheet.delimiter)
+    numbers = read_numbers(sheet, decimal)
     header = sheet.header or [""] * len(numbers)
     corner = not header[0] and any(header)
     return [

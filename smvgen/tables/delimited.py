@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from smvgen import limits
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 from smvgen.tables.layout import HEAD_ROWS, Layout, Line, find_layout, ragged, usual_width
 from smvgen.tables.numbers import value_of
-from smvgen.tables.sheet import Dialect, Sheet, folded, is_text, matches, tidy, to_numpy
+from smvgen.tables.sheet import Dialect, Sheet, folded, is_text, tidy, to_numpy
 
 _DELIMITERS = "\t;,| "
 _COMMENT = re.compile(r"#+(?:\s(?!of )|$)|##|```")
@@ -33,11 +32,17 @@ def read_delimited(data: bytes, dialect: Dialect) -> Sheet:
     delimiter = delimiter or _choose_delimiter(head, dialect.decimal)
     lines = _split(head, delimiter)
     limits.require_within(usual_width(lines), limits.COLUMNS, "columns")
-    layout = find_layout(lines, dialect.header, spaced=delimiter == " ")
+    layout = find_layout(lines, dialect, spaced=delimiter == " ")
     if delimiter != " " and any(f'{delimiter} "' in text for text in head):
-        data = data.replace(f'{delimiter} "'.encode(), f'{delimiter}"'.encode())
-    sheet = read_body(data, layout, delimiter, _fractional(lines, layout, dialect))
-    return replace(sheet, handmade=True)
+        # Arrow takes a quote for one only at the very start of a cell.
+        data = re.sub(_quoted(delimiter, spaces=b" *"), lambda cell: cell[0].lstrip(b" "), data)
+    return _read_body(data, layout, delimiter, _fractional(lines, layout, dialect))
+
+
+def _quoted(delimiter: str, spaces: bytes = b"") -> bytes:
+    """The pattern of a quoted cell, as RFC 4180 has it. One that never closes runs to the end."""
+    mark = re.escape(delimiter).encode()
+    return rb'(?<![^%b\r\n])%b"(?:[^"]++|"")*+"?' % (mark, spaces)
 
 
 def _first_lines(data: bytes) -> list[str]:
@@ -84,7 +89,7 @@ def _choose_delimiter(head: Sequence[str], decimal: str | None) -> str:
     if best == "," and pairs and len(first.cells) == 1 and not first.comment and decimal is None:
         raise InputError(
             f"Row {rest[0].number} could be two numbers or one with a decimal comma: "
-            "give --delimiter , or --decimal ,"
+            f"give {option('delimiter', ',')} or {option('decimal', ',')}"
         )
     return best
 
@@ -114,32 +119,33 @@ def _fractional(lines: Sequence[Line], layout: Layout, dialect: Dialect) -> list
     ]
 
 
-def read_body(
-    data: bytes, layout: Layout, delimiter: str, floats: Sequence[int], **quoting: Any
-) -> Sheet:
+def _read_body(data: bytes, layout: Layout, delimiter: str, floats: Sequence[int]) -> Sheet:
     """The rows below the header. Columns other than `floats` stay text."""
     if delimiter == " ":
         data = _single_spaced(data)
     try:
-        columns, skipped = _parse(data, layout, delimiter, floats, quoting)
+        columns, skipped = _parse(data, layout, delimiter, floats)
     except pa.ArrowInvalid:
         # Some cell is no plain number. As text, it can be read or named later.
-        columns, skipped = _parse(data, layout, delimiter, (), quoting)
+        columns, skipped = _parse(data, layout, delimiter, ())
     rows = np.arange(len(columns[0]) + len(skipped)) + layout.skip + 1
     rows = np.delete(rows, np.array(skipped, np.intp) - layout.skip - 1)
-    if b'"' in data:
-        _refuse_open_quote(columns, rows, delimiter)
+    texts = filter(is_text, columns) if b'"' in data else []
+    if any(pc.any(pc.match_substring_regex(cells, "[\r\n]")).as_py() for cells in texts):
+        _refuse_open_quote(data, delimiter)
     columns = [tidy(cells) for cells in columns]
     if all(cells.null_count for cells in columns):
         filled = np.zeros(len(rows), bool)
         for cells in columns:
             filled |= to_numpy(cells.is_valid())
         columns, rows = [cells.filter(filled) for cells in columns], rows[filled]
-    return Sheet(columns, layout.header, rows, delimiter=delimiter, notes=layout.notes)
+    return Sheet(
+        columns, layout.header, rows, delimiter=delimiter, handmade=True, notes=layout.notes
+    )
 
 
 def _parse(
-    data: bytes, layout: Layout, delimiter: str, floats: Sequence[int], quoting: dict[str, Any]
+    data: bytes, layout: Layout, delimiter: str, floats: Sequence[int]
 ) -> tuple[list[Any], list[int]]:
     skipped: list[int] = []
     faults: list[InputError] = []
@@ -170,7 +176,6 @@ def _parse(
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,
-                **quoting,
             ),
             pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
         )
@@ -185,8 +190,7 @@ def _parse(
 
 def _offset(data: bytes, rows: int, delimiter: str) -> int:
     """Where the data starts. Arrow's own skipping counts a header with line breaks as several."""
-    mark = re.escape(delimiter).encode()
-    row = re.compile(rb'(?:(?<![^%b\r\n])"(?:[^"]|"")*+"|[^\r\n])*+(?:\r\n?|\n|\Z)' % mark)
+    row = re.compile(rb"(?:%b|[^\r\n])*+(?:\r\n?|\n|\Z)" % _quoted(delimiter))
     offset = 0
     for found in islice(row.finditer(data), rows):
         offset = found.end()
@@ -210,16 +214,15 @@ def _single_spaced(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def _refuse_open_quote(columns: Sequence[Any], rows: Any, delimiter: str) -> None:
-    """A stray quote makes one cell of the rows that follow it."""
-    mark = re.escape(delimiter)
-    cell = rf"[^{mark}\r\n]*"
-    swallowed = rf"(?s).*[\r\n]{cell}(?:{mark}{cell}){{{min(len(columns) - 1, 50)},}}(?:[\r\n].*)?"
-    numbers = rf"(?s).*(?:[\r\n{mark}]-?[0-9.]+{mark}|{mark}-?[0-9.]+[\r\n{mark}]).*"
-    for cells in filter(is_text, columns):
-        broken = to_numpy(pc.match_substring(cells, "\n"))
-        if broken.any():
-            cells = cells.filter(broken)
-            suspects = rows[broken][matches(cells, swallowed) & matches(cells, numbers)]
-            if len(suspects):
-                raise InputError(f"Row {suspects[0]} opens a quote that it does not close.")
+def _refuse_open_quote(data: bytes, delimiter: str) -> None:
+    """A stray quote makes one cell of the rows that follow it, which then does not end as one."""
+    cell_ends = re.compile(rb"[ \t]*(?:[%b\r\n]|\Z)" % re.escape(delimiter).encode())
+    for found in re.finditer(_quoted(delimiter), data):
+        cell = found[0]
+        if (b"\n" in cell or b"\r" in cell) and (
+            cell.count(b'"') % 2 or not cell_ends.match(data, found.end())
+        ):
+            before = re.sub(_quoted(delimiter), b"_", data[: found.start() + 1])
+            raise InputError(
+                f"Row {len(before.splitlines())} opens a quote that it does not close."
+            )

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smvgen import limits
-from smvgen.arrays import Flags
+from smvgen.arrays import Flags, Rows
 from smvgen.errors import InputError, LimitError, option
+from smvgen.quoting import shown
 from smvgen.tables.column import Column
 from smvgen.tables.labels import Labels
-from smvgen.tables.numbers import Numbers, is_gap, value_of
+from smvgen.tables.numbers import GAP, GAP_WORD, Numbers, is_gap, value_of
 from smvgen.tables.preparation import Input
-from smvgen.tables.sheet import Sheet, as_text, listed, shown
+from smvgen.tables.sheet import Sheet, as_text, listed, matches
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,10 @@ class Part:
             return self.content.gaps
         return np.asarray(~np.isfinite(self.content.values))
 
+    def worded(self, rows: Rows) -> Flags:
+        """Which of these cells hold more than a mark for a missing value."""
+        return ~matches(as_text(self.column.cells.take(rows)).fill_null(""), f"{GAP}|{GAP_WORD}")
+
     def cell(self, position: int) -> str:
         return str(as_text(self.column.cells[position : position + 1])[0].as_py() or "")
 
@@ -42,18 +47,15 @@ def kept_rows(sheet: Sheet, parts: Sequence[Part], missing: str, new: bool = Fal
     `new` rows are for an earlier run, whose columns and fillings are settled.
     """
     for part in parts:
-        if isinstance(part.content, Numbers) and (at := part.content.unsure) is not None:
-            raise InputError(
-                f"{_place(sheet, part, at)}: the mark in {shown(part.cell(at))} could be a decimal "
-                "mark or group thousands. Give the decimal mark: "
-                f"{option('decimal', '.')} or {option('decimal', ',')}"
-            )
+        _refuse_unsure_mark(sheet, part)
     faulty = np.zeros(len(sheet), bool)
     strict = [part for part in parts if missing in ("error", "drop") or not part.feature]
     for part in strict:
         faulty |= part.gaps
     if faulty.any() and missing != "drop":
         raise _gap_error(sheet, strict, faulty, new)
+    if missing in ("mean", "median"):
+        _refuse_rows_of_words(sheet, [part for part in parts if isinstance(part.content, Numbers)])
     if faulty.all():
         sparsest = max(strict, key=lambda part: int(part.gaps.sum()))
         remedy = "" if new else f": fill them, or leave it out with {option('exclude')}"
@@ -62,6 +64,41 @@ def kept_rows(sheet: Sheet, parts: Sequence[Part], missing: str, new: bool = Fal
             f"the most gaps{remedy}."
         )
     return ~faulty
+
+
+def require_numbers_or_gaps(sheet: Sheet, part: Part) -> None:
+    _refuse_unsure_mark(sheet, part)
+    rows = np.flatnonzero(part.gaps)
+    if len(worded := rows[part.worded(rows)]):
+        at = int(worded[0])
+        raise InputError(f"{_place(sheet, part, at)}: {shown(part.cell(at))} is not a number.")
+
+
+def _refuse_unsure_mark(sheet: Sheet, part: Part) -> None:
+    if isinstance(part.content, Numbers) and (at := part.content.unsure) is not None:
+        raise InputError(
+            f"{_place(sheet, part, at)}: the mark in {shown(part.cell(at))} could be a decimal "
+            "mark or group thousands. Give the decimal mark: "
+            f"{option('decimal', '.')} or {option('decimal', ',')}"
+        )
+
+
+def _refuse_rows_of_words(sheet: Sheet, parts: Sequence[Part]) -> None:
+    """Filling would make an object of a second header, or of a row of units or notes."""
+    if not parts:
+        return
+    empty = reduce(np.logical_and, (part.gaps for part in parts))
+    if len(parts) == 1:
+        empty = np.logical_and.accumulate(empty)  # further down, a lone word is only a gap
+    rows = np.flatnonzero(empty)
+    words = np.array([part.worded(rows) for part in parts])
+    if (worded := 2 * words.sum(axis=0) >= len(parts)).any():
+        at, part = int(rows[worded][0]), parts[int(words[:, worded.argmax()].argmax())]
+        raise InputError(
+            f"Row {sheet.row_of(at)} has words such as {shown(part.cell(at))} in place of "
+            "its numbers, like a further header row or a row of units. Remove such rows, or use "
+            f"{option('missing', 'drop')}."
+        )
 
 
 def _place(sheet: Sheet, part: Part, position: int) -> str:

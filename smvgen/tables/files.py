@@ -15,12 +15,13 @@ from typing import Any
 import numpy as np
 
 from smvgen import limits, progress
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
+from smvgen.quoting import printable, shown
 from smvgen.tables import arff
 from smvgen.tables.delimited import read_delimited
 from smvgen.tables.frames import read_array, read_frame, read_npy, read_parquet
 from smvgen.tables.memory import refuse_anndata
-from smvgen.tables.sheet import Dialect, Sheet, shown
+from smvgen.tables.sheet import Dialect, Sheet
 
 _BINARY = (b"\x93NUMPY", b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP = b"\x1f\x8b"
@@ -40,7 +41,7 @@ def naming(source: Any) -> Iterator[None]:
         yield
     except InputError as error:
         if name := name_of(source):
-            error.args = (f"{name if name.isprintable() else shown(name)}: {error}",)
+            error.args = (f"{printable(name)}: {error}",)
         raise
 
 
@@ -53,7 +54,7 @@ def read_sheet(source: Any, dialect: Dialect) -> Sheet:
     elif isinstance(source, np.ndarray):
         sheet = read_array(source)
     elif hasattr(source, "__len__") and hasattr(source, "columns"):
-        sheet = replace(read_frame(source), keys=source.index if hasattr(source, "iloc") else None)
+        sheet = read_frame(source)
     else:
         refuse_anndata(source)
         raise InputError(f"Give a path, a data frame or an array, not a {type(source).__name__}.")
@@ -64,6 +65,10 @@ def read_sheet(source: Any, dialect: Dialect) -> Sheet:
 def _read_bytes(path: Any) -> bytes:
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+            if file.seekable():
+                start = file.tell()
+                limits.require_within(file.seek(0, os.SEEK_END) - start, limits.FILE_BYTES, "bytes")
+                file.seek(start)
             data = _read_within_limits(file)
         return _read_within_limits(gzip.open(io.BytesIO(data))) if data.startswith(_GZIP) else data
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -103,7 +108,7 @@ def _read_format(data: bytes, dialect: Dialect) -> Sheet:
     if _NO_TABLE.match(data):
         raise InputError(
             "This is JSON, markup or binary data, not a table. Save it as CSV, "
-            "or give --text-encoding if it is UTF-16 text."
+            f"or give {option('encoding')} if it is UTF-16 text."
         )
     return arff.read_arff(data) if arff.START.match(data) else read_delimited(data, dialect)
 
@@ -114,9 +119,11 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
-        raise InputError(f"--text-encoding: {shown(encoding)} is unknown. Try cp1252.") from None
+        raise InputError(
+            f"{option('encoding')}: {shown(encoding)} is unknown. Try cp1252."
+        ) from None
     except UnicodeError:
         raise InputError(
             f"This is not {encoding} text, ARFF, xlsx, Parquet or .npy. If it is text, save it as "
-            "UTF-8 or give --text-encoding: Excel writes cp1252, or utf-16 for Unicode Text."
+            f"UTF-8 or give {option('encoding')}: Excel writes cp1252, or utf-16 for Unicode Text."
         ) from None

@@ -1,6 +1,7 @@
 """Data whose columns have types already: pandas and Polars frames, Parquet, and NumPy arrays."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from smvgen import limits
 from smvgen.errors import InputError
-from smvgen.tables.sheet import Cells, Sheet, as_text, tidy
+from smvgen.tables.sheet import Cells, Sheet, as_text, is_text, tidy, typed_numbers
 
 
 def read_frame(frame: Any) -> Sheet:
@@ -23,16 +24,28 @@ def read_frame(frame: Any) -> Sheet:
             ) from error
         return _sheet(table.columns, table.column_names)
     names = [" ".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in frame.columns]
-    columns = [_from_pandas(series) for _, series in frame.items()]
-    index = frame.index
-    if index.name is None and np.array_equal(index, np.arange(len(frame))):
-        return _sheet(columns, names)
-    if index.nlevels > 1:
-        index = index.map(lambda key: " ".join(map(str, key)))
-    elif index.dtype.kind in "mM":
-        index = index.astype(str)
-    name = "index" if index.name is None or str(index.name) in names else str(index.name)
-    return _sheet([*columns, _from_pandas(index)], [*names, name], index=len(columns))
+    series = [values for _, values in frame.items()]
+    columns = list(map(_from_pandas, series))
+    typed = {
+        at: typed_numbers(values)
+        for at, values in enumerate(series)
+        if is_text(columns[at]) and values.dtype == object and _is_mixed(values)
+    }
+    index, place = frame.index, None
+    if index.name is not None or not np.array_equal(index, np.arange(len(frame))):
+        if index.nlevels > 1:
+            index = index.map(lambda key: " ".join(map(str, key)))
+        elif index.dtype.kind in "mM":
+            index = index.astype(str)
+        name = "index" if index.name is None or str(index.name) in names else str(index.name)
+        columns, names, place = [*columns, _from_pandas(index)], [*names, name], len(columns)
+    return replace(_sheet(columns, names, place), keys=frame.index, typed=typed)
+
+
+def _is_mixed(series: Any) -> bool:
+    from pandas.api.types import infer_dtype
+
+    return bool(infer_dtype(series) != "string")
 
 
 def _from_pandas(series: Any) -> Cells:
@@ -64,7 +77,7 @@ def _plain(cells: Cells) -> Cells:
         if pa.types.is_dictionary(cells.type):
             cells = cells.cast(pa.dictionary(cells.type.index_type, kind))
         cells = cells.cast(kind)
-    return tidy(cells)
+    return tidy(cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells)
 
 
 def read_parquet(data: bytes) -> Sheet:
@@ -78,12 +91,13 @@ def read_parquet(data: bytes) -> Sheet:
         return _with_stored_index(table)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError("The Parquet file is damaged: write or copy it again.") from error
 
 
 def _with_stored_index(table: Any) -> Sheet:
-    stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    from_pandas = table.schema.pandas_metadata or {}
+    stored = from_pandas.get("index_columns", [])
     names, columns, index = table.column_names, table.columns, None
     # pandas stores its index as a column, or as a range if it is one.
     if stored and isinstance(span := stored[0], dict):
@@ -100,7 +114,12 @@ def _with_stored_index(table: Any) -> Sheet:
         table = table.drop_columns(stored)
         names, columns = [*table.column_names, name], [*table.columns, *levels]
         index = len(names) - 1
-    return _sheet(columns, names, index)
+    # Parquet hands categories back as such only if they are text.
+    described = from_pandas.get("columns", [])
+    declared = {x.get("field_name") for x in described if x.get("pandas_type") == "categorical"}
+    sheet = _sheet(columns, names, index)
+    nominal = sheet.nominal | {at for at, name in enumerate(names) if name in declared}
+    return replace(sheet, nominal=nominal)
 
 
 def read_npy(data: bytes) -> Sheet:
@@ -119,13 +138,23 @@ def read_array(array: Any) -> Sheet:
     if array.ndim not in ((1,) if names else (1, 2)):
         raise InputError(f"The array has shape {array.shape}: give it a row for each object.")
     limits.require_within(len(array), limits.OBJECTS, "rows")
-    if not len(array):
+    if not array.size or not array.itemsize:
         raise InputError("There are no rows of data.")
     parts = [array[name] for name in names] if names else array.reshape(len(array), -1).T
-    columns = []
-    for part in parts:
-        if part.dtype.kind not in "biufUSO" or part.ndim > 1:
-            raise InputError(f"The array holds {part.dtype}: give it real numbers.")
-        native = part.dtype.newbyteorder("=") if part.dtype.kind in "biuf" else str
-        columns.append(tidy(pa.array(part.astype(native, copy=False))))
-    return Sheet(columns, names, array=not names)
+    columns = [_from_numpy(part) for part in parts]
+    typed = {at: typed_numbers(part) for at, part in enumerate(parts) if part.dtype == object}
+    return Sheet(columns, names, array=not names, typed=typed)
+
+
+def _from_numpy(values: Any) -> Cells:
+    kind = values.dtype.kind
+    if kind not in "biufUSO" or values.ndim > 1:
+        raise InputError(f"The array holds {values.dtype}: give it real numbers.")
+    native = values.dtype.newbyteorder("=") if kind in "biuf" else str
+    if kind == "f":
+        native = np.float32 if values.itemsize <= 4 else np.float64  # the two that Arrow works in
+    try:
+        plain = np.strings.decode(values) if kind == "S" else values.astype(native, copy=False)
+        return tidy(pa.array(plain))
+    except (ValueError, pa.ArrowException) as error:
+        raise InputError("The array holds values that are neither numbers nor text.") from error

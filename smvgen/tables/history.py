@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from smvgen import limits
 from smvgen.arrays import Rows
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
+from smvgen.quoting import shown
 from smvgen.tables.building import describe_columns
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.labels import read_labels
 from smvgen.tables.numbers import value_of
-from smvgen.tables.sheet import Cells, Sheet, Texts, as_text, folded, shown, tidy, to_numpy
+from smvgen.tables.sheet import Cells, Sheet, Texts, as_text, folded, to_numpy
 from smvgen.tables.table import Table
 
 
 def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
-    """`sheet` was read as if its first row were a header."""
     dropped = [row for row, _ in table.source.dropped]
     size = len(table) + len(dropped)
     sheet = _of_size(sheet, size, len(dropped))
@@ -56,49 +56,25 @@ def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
 
 
 def _of_size(sheet: Sheet, size: int, dropped: int) -> Sheet:
-    """The row count says whether the first row is a header, unless the row itself says not."""
-    first = sheet.header if sheet.handmade else None
+    """One row too many is the header, if it numbers the iterations as labels well might."""
     rows = len(sheet)
-    if first is not None:
-        named, labelled = _first_row(sheet, first)
-        if 0 < rows == size - 1 and not named:
-            cells = [tidy(pa.array([cell], pa.string())) for cell in first]
-            columns = [
-                pa.chunked_array([top, *pa.chunked_array(as_text(rest)).chunks])
-                for top, rest in zip(cells, sheet.columns, strict=True)
-            ]
-            numbers = np.r_[sheet.row_of(0) - 1, sheet.rows]
-            return replace(sheet, columns=columns, header=None, rows=numbers)
-        rows += labelled
     if rows == size:
         return sheet
+    if rows == size + 1 and sheet.header is None and sheet.handmade:
+        first = [as_text(cells[:1])[0].as_py() or "" for cells in sheet.columns]
+        numbers = np.array([value_of(cell) for cell in first if cell], float)
+        if (np.diff(numbers, prepend=-1) > 0).all():
+            return replace(sheet.take(np.arange(1, rows)), header=first)
     if len(sheet.columns) in (size, size + 1):
         raise InputError(
             f"The history looks transposed: it has {len(sheet.columns):,} columns for {size:,} "
             "objects. It needs a row for each object and a column for each iteration."
         )
-    also = f", counting the {dropped:,} that --missing drop dropped" if dropped else ""
+    also = f", counting the {dropped:,} that were dropped" if dropped else ""
     raise InputError(
         f"The history has {rows:,} rows of labels, but the data has {size:,} rows{also}. "
         "It needs a row for each, and a column for each iteration."
     )
-
-
-def _first_row(sheet: Sheet, first: Any) -> tuple[bool, bool]:
-    """Whether the first row is surely a header, and whether it is surely labels."""
-    recurs = [
-        bool(pc.any(pc.equal(as_text(cells), cell)).as_py())
-        for cell, cells in zip(first[:50], sheet.columns, strict=False)
-    ]
-    filled = [cell for cell in first if cell]
-    varied = len(set(filled)) == len(filled)
-    words = all(value_of(cell) is None for cell in filled)
-    counts = len(filled) > 2 and filled in (
-        [str(at + start) for at in range(len(filled))] for start in (0, 1)
-    )
-    corner = not first[0] and sheet.columns[0].null_count == 0
-    named = corner or (varied and not all(recurs) and (counts or (words and not any(recurs))))
-    return named, not named and (not varied or (all(recurs) and words))
 
 
 def _table_ids(table: Table) -> Cells | None:
@@ -152,7 +128,8 @@ def _order_by_id(naming: list[Column], ids: Cells, sheet: Sheet) -> Rows | None:
             absent = ids.filter(pc.index_in(ids, _like(column, ids)).is_null())[0].as_py()
             raise InputError(
                 f"Column {shown(column.name)} has no id {shown(absent)}. Give the history the "
-                "data's ids, choose those with --id, or remove the column to match rows in order."
+                f"data's ids, choose those with {option('id')}, or remove the column to match "
+                "rows in order."
             )
     return None
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
+from smvgen.quoting import shown
 from smvgen.tables.numbers import is_gap, value_of
-from smvgen.tables.sheet import shown
+from smvgen.tables.sheet import Dialect
 
 HEAD_ROWS = 40
 """How many rows are looked at, beside comments and empty rows."""
@@ -42,20 +43,26 @@ def usual_width(lines: Sequence[Line]) -> int:
 def ragged(row: int, cells: int, width: int) -> InputError:
     return InputError(
         f"Row {row} has {cells} cell{'s' * (cells != 1)} where the table has {width}. "
-        "Mend or remove that row, quote cells that hold the delimiter, or give --delimiter."
+        "Mend or remove that row, quote cells that hold the delimiter, "
+        f"or give {option('delimiter')}."
     )
 
 
-def find_layout(lines: Sequence[Line], header: bool | None, spaced: bool = False) -> Layout:
+def find_layout(lines: Sequence[Line], dialect: Dialect, spaced: bool = False) -> Layout:
     """`lines` are the first rows that are not empty. `spaced` says that spaces split them."""
     if not usual_width(lines):
         raise InputError("There are no rows of data.")
-    head = _Head(lines, usual_width(lines))
+    head, header = _Head(lines, usual_width(lines)), dialect.header
     top = head.heading(header)
     if top is None:
         top = head.first_row(spaced)
         if header is None:
             header = head.names_columns(top)
+        if header is None and not dialect.counted:
+            raise InputError(
+                f"Row {top.number} could be column names or data: "
+                f"give {option('header', True)} or {option('header', False)}."
+            )
     elif header is None:
         header = True
     titles = [line for line in lines if line.number < top.number and not line.comment]
@@ -68,7 +75,9 @@ def find_layout(lines: Sequence[Line], header: bool | None, spaced: bool = False
         return Layout(None, top.number - 1, head.width, tuple(notes))
     names = head.aligned(top) or top.cells
     if any(value_of(name) is not None for name in names):
-        notes.append(f"Row {top.number} was read as column names; --no-header reads it as data.")
+        notes.append(
+            f"Row {top.number} was read as column names; {option('header', False)} reads it as data."
+        )
     return Layout(names, top.number, head.width, tuple(notes))
 
 
@@ -175,8 +184,8 @@ class _Head:
         touches_data = line.number + 1 == self.full[0].number and not spaced
         return 2 * numbers > len(line.cells) or (touches_data and len(line.cells) > 1)
 
-    def names_columns(self, line: Line) -> bool:
-        """Whether a first row that is not plainly words above numbers is a header."""
+    def names_columns(self, line: Line) -> bool | None:
+        """Whether a first row that is not plainly words is a header. None if it could be either."""
         cells = self.aligned(line) or line.cells
         if not self.numeric:
             later = [x.cells for x in self.full if x.number > line.number]
@@ -204,11 +213,7 @@ class _Head:
         doubtful = (
             (counts and len(values) > 2) or (years and named_rows) or (coded and len(values) > 1)
         )
-        if doubtful or (unlike and (even or len(values) > 3)):
-            raise InputError(
-                f"Row {line.number} could be column names or data: give --header or --no-header."
-            )
-        return False
+        return None if doubtful or (unlike and (even or len(values) > 3)) else False
 
     def _stands_out(self, place: int, line: Line) -> bool:
         """Whole among fractions, or far from the rest of its column."""

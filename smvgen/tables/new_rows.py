@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from smvgen.errors import InputError
+from smvgen.quoting import shown
 from smvgen.tables.building import index_of, objects_of, source_of
 from smvgen.tables.column import Column, Kind
-from smvgen.tables.features import Part, assemble, describe, kept_rows
+from smvgen.tables.features import Part, assemble, describe, kept_rows, require_numbers_or_gaps
 from smvgen.tables.frames import read_array
 from smvgen.tables.numbers import Numbers
 from smvgen.tables.preparation import Input, Preparation
 from smvgen.tables.roles import naming_column
-from smvgen.tables.sheet import Sheet, find_columns, listed, places_named, shown
+from smvgen.tables.sheet import Sheet, find_columns, listed, places_named
 from smvgen.tables.table import Source, Table
 
 
@@ -38,6 +41,29 @@ def build_new_rows(
         preparation=preparation,
     )
     return Table(preparation.scaled(matrix, overwrite=True), source, index=index_of(sheet, keep))
+
+
+def build_raw_rows(
+    sheet: Sheet, earlier: Source, id: str | None, decimal: str | None
+) -> tuple[dict[str, NDArray[Any]], Source]:
+    sheet, columns = objects_of(sheet, decimal)
+    inputs = earlier.preparation.inputs if earlier.preparation else ()
+    places = places_named(sheet.names, [wanted.name for wanted in inputs])
+    known = {columns[at[0]]: wanted for at, wanted in zip(places, inputs, strict=True) if at}
+    raw = {known[x].name if x in known else x.name: _raw(sheet, x, known.get(x)) for x in columns}
+    naming = _id_column(sheet, columns, id, earlier) or naming_column(sheet, columns, set(known))
+    return raw, source_of(sheet, naming, np.ones(len(sheet), bool))
+
+
+def _raw(sheet: Sheet, column: Column, wanted: Input | None) -> NDArray[Any]:
+    if wanted and not wanted.categories:
+        part = _part(column, wanted)
+        require_numbers_or_gaps(sheet, part)
+        return np.where(part.gaps, np.nan, cast(Numbers, part.content).values)
+    if not wanted and column.numbers and np.isfinite(column.numbers.values).all():
+        return column.numbers.values
+    labels = column.labels(wanted.categories if wanted else ())
+    return np.array([*map(str, labels.names), np.nan], object)[labels.codes]
 
 
 def retabled(table: Table, earlier: Source) -> Table:

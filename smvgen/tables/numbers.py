@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from smvgen.tables.sheet import Cells, is_text, matches, to_numpy
+from smvgen.arrays import Floats
+from smvgen.tables.sheet import Cells, Sheet, is_text, matches, to_numpy
 
 # These patterns run in both Python's engine and Arrow's.
 GAP = r"|\?|-+|\.|–|—|[-+]?nan|[-+]?inf(?:inity)?|<na>|#n/a|#[a-z/0]+[!?]|\\n"  # noqa: RUF001
@@ -77,25 +77,28 @@ def is_gap(cell: str) -> bool:
     return bool(_IS_GAP.fullmatch(cell))
 
 
-def read_numbers(
-    columns: Sequence[Cells], decimal: str | None, delimiter: str
-) -> list[Numbers | None]:
+def read_numbers(sheet: Sheet, decimal: str | None) -> list[Numbers | None]:
     """Each column as numbers, or None if it is no column of numbers."""
+    columns, typed = sheet.columns, sheet.typed
     plain = [_cast(cells) for cells in columns]
+    # Only what the file holds as text is read as people write numbers.
     written = {
-        place: cells
+        place: pc.if_else(np.isnan(typed[place]), cells, None) if place in typed else cells
         for place, cells in enumerate(columns)
-        if is_text(cells) and (plain[place] is not None or _mostly_numbers(cells))
+        if is_text(cells)
+        and place not in sheet.nominal
+        and (plain[place] is not None or _mostly_numbers(cells))
     }
     parsed_already = sum(len(cells) for cells in columns if pa.types.is_floating(cells.type))
     mark, doubtful = decimal, ""
     if mark is None:
-        mark, doubtful = _decimal_mark(written, parsed_already if delimiter else 0, delimiter)
+        points = parsed_already if sheet.delimiter else 0
+        mark, doubtful = _decimal_mark(written, points, sheet.delimiter)
     found = [None if values is None else Numbers(values) for values in plain]
     for place, cells in written.items():
         values, unit = plain[place], ""
         if values is None or mark == ",":
-            values, unit = _read_written(cells, mark)
+            values, unit = _read_written(cells, mark, typed.get(place))
         suspect = doubtful and (plain[place] is None or "." in doubtful)
         unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if suspect else list[int]()
         found[place] = Numbers(values, unit, int(unsure[0]) if len(unsure) else None)
@@ -151,8 +154,8 @@ def _decimal_mark(written: dict[int, Cells], points: int, delimiter: str) -> tup
     return ".", ".," if delimiter == ";" else ","
 
 
-def _read_written(cells: Cells, mark: str) -> tuple[NDArray[Any], str]:
-    values = np.full(len(cells), np.nan)
+def _read_written(cells: Cells, mark: str, typed: Floats | None) -> tuple[NDArray[Any], str]:
+    values = np.full(len(cells), np.nan) if typed is None else typed.copy()
     plain = matches(cells, _PLAIN[mark])
     values[plain] = to_numpy(pc.replace_substring(cells.filter(plain), ",", ".").cast(pa.float64()))
     rest = np.flatnonzero(~plain & to_numpy(cells.is_valid()))
@@ -160,7 +163,7 @@ def _read_written(cells: Cells, mark: str) -> tuple[NDArray[Any], str]:
     truth = {"true": (1.0, ""), "false": (0.0, "")}
     parsed = {cell: parse(cell, mark) or truth.get(cell.lower()) for cell in set(others)}
     units = Counter(found[1] for cell in others if (found := parsed[cell]))
-    units[""] += int(plain.sum())
+    units[""] += int(np.isfinite(values).sum())
     unit = units.most_common(1)[0][0]
     # 5 kg and 300 g, or 12% and 0.3, are not on one scale: only the usual unit is read. Zero is.
     if unit:

@@ -8,9 +8,9 @@ import numpy as np
 
 from smvgen.arrays import Rows
 from smvgen.errors import InputError
+from smvgen.quoting import shown
 from smvgen.tables.column import Column
 from smvgen.tables.labels import Labels
-from smvgen.tables.sheet import shown
 
 _DAYS = ("%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%b %d %Y", "%B %d %Y")
 _MONTHS = ("%m %Y", "%b %Y", "%B %Y", "%b %y", "%Y %b", "%b", "%B", "Q%m %Y")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from smvgen.errors import InputError, option
 from smvgen.tables.memory import prepared_matrix, refuse_anndata, several
+from smvgen.tables.preparation import Preparation
 from smvgen.tables.table import Source, Table
 
 if TYPE_CHECKING:
@@ -57,28 +58,17 @@ def read_table(
     header, delimiter, decimal: how the file is written, where it does not show.
     encoding: the text's encoding, if not UTF-8. sheet: a workbook's sheet, if not the first.
     """
+    defaults = read_table.__kwdefaults__ or {}
+    given = {name: x for name, x in locals().items() if name in defaults and x is not None}
     from smvgen.tables.building import build_table
-    from smvgen.tables.files import naming, read_sheet
+    from smvgen.tables.files import name_of, naming, read_sheet
 
-    dialect, choices, treatment = _request(
-        id=id,
-        truth=truth,
-        labels=labels,
-        aside=aside,
-        columns=columns,
-        exclude=exclude,
-        categorical=categorical,
-        noise=noise,
-        scale=scale,
-        missing=missing,
-        header=header,
-        delimiter=delimiter,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    dialect, choices, treatment = _request(**given)
     with naming(path):
-        return build_table(read_sheet(path, dialect), choices, treatment)
+        table = build_table(read_sheet(path, dialect), choices, treatment)
+    if missing == "error":
+        del given["missing"]
+    return replace(table, reading=given | ({"path": path} if name_of(path) else {}))
 
 
 def read_periods(path: Any, time: str, **options: Any) -> list[tuple[int | str, Table]]:
@@ -138,16 +128,13 @@ def read_new_rows(
     *,
     id: str | None = None,
     missing: str | None = None,
-    header: bool | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
+    **written: Any,
 ) -> Table:
     """Raw rows, prepared as the table of `source` was: a file, a frame, an array or a Table.
 
     Columns are matched by name, and by place if either side has no names. Gaps are treated as they
-    were then, unless `missing` is "error" or "drop". The other options are those of `read_table`.
+    were then, unless `missing` is "error" or "drop". `written` is `read_table`'s header, delimiter,
+    decimal, encoding and sheet.
     """
     refuse_anndata(rows)
     preparation = source.preparation
@@ -163,11 +150,24 @@ def read_new_rows(
         return retabled(rows, source)
     if not isinstance(rows, str | os.PathLike | np.ndarray) and not hasattr(rows, "columns"):
         rows = np.asarray(rows, object)
-    verbatim = [id or source.id_column, *(x.name for x in preparation.inputs if x.categories)]
-    header = (preparation.named or None) if header is None else header
-    dialect = _dialect(header, delimiter, decimal, encoding, sheet, verbatim)
+    dialect = _dialect_for(source, id, **written)
     with naming(rows):
-        return build_new_rows(read_sheet(rows, dialect), source, id, decimal, missing)
+        return build_new_rows(read_sheet(rows, dialect), source, id, dialect.decimal, missing)
+
+
+def read_raw_rows(
+    path: Any, source: Source, *, id: str | None = None, **written: Any
+) -> tuple[dict[str, NDArray[Any]], Source]:
+    """Every column of a file, unprepared, for a Pipeline that does its own preparing.
+
+    Columns are named and typed as in the table of `source`: numbers, or text. A gap is NaN.
+    """
+    from smvgen.tables.files import naming, read_sheet
+    from smvgen.tables.new_rows import build_raw_rows
+
+    dialect = _dialect_for(source, id, **written)
+    with naming(path):
+        return build_raw_rows(read_sheet(path, dialect), source, id, dialect.decimal)
 
 
 def read_history(path: Any, table: Table, *, encoding: str | None = None) -> NDArray[Any]:
@@ -179,7 +179,7 @@ def read_history(path: Any, table: Table, *, encoding: str | None = None) -> NDA
     from smvgen.tables.history import build_history
     from smvgen.tables.sheet import Dialect
 
-    dialect = Dialect(header=True, decimal=".", encoding=encoding or "utf-8", verbatim=None)
+    dialect = Dialect(decimal=".", encoding=encoding or "utf-8", verbatim=None, counted=True)
     with naming(path):
         return build_history(read_sheet(path, dialect), table)
 
@@ -204,7 +204,7 @@ def _request(
     named: dict[str, Any] = {keyword: _names(names) for keyword, names in columns.items()}
     choices = Choices(**named)
     verbatim = (*choices.id, *choices.truth, *choices.labels, *choices.aside, *choices.categorical)
-    dialect = _dialect(header, delimiter, decimal, encoding, sheet, verbatim)
+    dialect = _dialect(verbatim, header, delimiter, decimal, encoding, sheet)
     return dialect, choices, Treatment(decimal, scale, missing, several(noise))
 
 
@@ -216,13 +216,22 @@ def _frame_as_fit(frame: Any, missing: str, **chosen: Any) -> Table:
     return build_table(read_sheet(frame, dialect), replace(choices, as_fit=True), treatment)
 
 
+def _dialect_for(source: Source, id: str | None, **written: Any) -> "Dialect":
+    """An earlier table shows whether there is a header, and which columns are no numbers."""
+    preparation = source.preparation or Preparation()
+    if preparation.named and written.get("header") is None:
+        written["header"] = True
+    encoded = [column.name for column in preparation.inputs if column.categories]
+    return _dialect([id or source.id_column, *encoded], **written)
+
+
 def _dialect(
-    header: bool | None,
-    delimiter: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
     verbatim: Sequence[str],
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> "Dialect":
     from smvgen.tables.sheet import Dialect, folded
 

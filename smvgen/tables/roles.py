@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from smvgen.errors import InputError, option
+from smvgen.quoting import shown
 from smvgen.tables.column import Column, Kind
-from smvgen.tables.sheet import Sheet, find_columns, folded, is_text, listed, shown
+from smvgen.tables.sheet import Sheet, find_columns, folded, is_text, listed
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from smvgen.arrays import Flags, Rows
+from smvgen.arrays import Flags, Floats, Rows
 from smvgen.errors import InputError, option
+from smvgen.quoting import shown
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array. Text is trimmed, and an empty cell is null."""
@@ -30,6 +32,8 @@ class Dialect:
     sheet: str | None = None
     verbatim: frozenset[str] | None = frozenset()
     """The folded names of the columns whose spelling matters. None is all of them."""
+    counted: bool = False
+    """The caller knows how many rows there are, and will settle a first row that is in doubt."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,9 @@ class Sheet:
     """The file's name."""
     keys: Any = None
     """A pandas frame's index, as it is."""
+    weights: Floats | None = None
+    typed: Mapping[int, Floats] = field(default_factory=dict)
+    """For a column that mixes numbers with text, the numbers. They are NaN where it has text."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -73,6 +80,8 @@ class Sheet:
             columns=[cells.take(positions) for cells in self.columns],
             rows=positions if self.rows is None else self.rows[positions],
             keys=None if self.keys is None else self.keys[positions],
+            weights=None if self.weights is None else self.weights[positions],
+            typed={place: values[positions] for place, values in self.typed.items()},
         )
 
     def row_of(self, position: int) -> int:
@@ -109,11 +118,6 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def shown(text: str) -> str:
-    """Users' text, fit for a one-line message."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
-
-
 def listed(names: Sequence[str], most: int = 30) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(shown, names[:most])) + rest
@@ -146,6 +150,12 @@ def as_text(cells: Cells) -> Cells:
 
 def spell(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
+def typed_numbers(values: Iterable[Any]) -> Floats:
+    """NaN for whatever is text, a truth value or a date."""
+    numbers = (x if isinstance(x, Real) and not isinstance(x, bool) else np.nan for x in values)
+    return np.fromiter(numbers, np.float64)
 
 
 def to_numpy(cells: Cells) -> NDArray[Any]:

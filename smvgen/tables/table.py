@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smvgen.arrays import Rows
+from smvgen.arrays import Floats, Rows
 from smvgen.tables.preparation import Original, Preparation
 
 
@@ -78,6 +78,10 @@ class Table:
     """The labels that the user said to mean noise."""
     index: Any = None
     """Each object's key, if the table came from a pandas frame."""
+    weights: Floats | None = None
+    """Each object's weight, if the file gives any."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """What `read_table` was given, other than a frame and the defaults."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -84,7 +84,7 @@ class Trace:
             noise = (*noise, PENDING)  # nothing waits in final labels: this is HDBSCAN's -2
         assignments = (in_order_of(table, labels, "labels") for labels in rows)
         steps = aligned_history(assignments, len(space), noise)
-        return cls(steps, space, bool(converged), source=table.source)
+        return cls(steps, space, bool(converged), source=table.source, sample_weight=table.weights)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Trace":

@@ -31,6 +31,7 @@ def with_first_column(header, cells):
         "it1,it2\n" + BARE,
         "0,1\n" + BARE,
         "1,2\n" + BARE,
+        "10,20\n" + BARE,
         "My run\n\nit1;it2\n" + BARE.replace(",", ";"),
         BARE.replace("1", "1.0000000e+00").replace(",", "   "),
         with_first_column('"","V1","V2"\n', ['"1"', '"2"', '"3"', '"4"', '"5"']),

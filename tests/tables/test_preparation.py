@@ -13,6 +13,7 @@ from smvgen.tables import (
     as_table,
     read_new_rows,
     read_periods,
+    read_raw_rows,
     read_table,
     source_before_pipeline,
 )
@@ -135,3 +136,13 @@ def test_periods_are_in_order_and_prepared_alone(saved, times):
 def test_periods_of_unknown_order_are_refused(saved, times):
     with pytest.raises(InputError, match="order of its periods"):
         read_periods(saved("t,x\n{},1.5\n{},2.5\n".format(*times)), "t")
+
+
+def test_a_pipeline_gets_gaps_and_unknown_categories_as_they_are(saved):
+    source = source_before_pipeline(customers(0))
+    raw, named = read_raw_rows(saved("id,AGE,region\nA,,NA\nB,30,MARS\nC,4,\n"), source)
+    expected = {"id": list("ABC"), "age": [np.nan, 30, 4], "region": ["NA", "MARS", np.nan]}
+    pd.testing.assert_frame_equal(pd.DataFrame(raw), pd.DataFrame(expected))
+    assert list(named.ids) == list("ABC")
+    with pytest.raises(InputError, match="Row 3, column 'age': 'old' is not a number"):
+        read_raw_rows(saved("age\n1\nold\n2\n"), source)

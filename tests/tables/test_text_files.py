@@ -225,3 +225,50 @@ def test_any_text_is_read_or_refused(read, text, missing):
     else:
         assert np.isfinite(table.features).all()
         assert table.shape == (len(table.source.rows), len(table.source.columns))
+
+
+@settings(shared_folder, max_examples=150)
+@given(
+    names=st.lists(st.text('a1, "\n#', max_size=8), min_size=3, max_size=5),
+    gap=st.sampled_from(["", " "]),
+)
+def test_quoted_cells_come_back_exactly(read, names, gap):
+    names = [f"<{name}>" for name in names]
+    quoted = [name.replace('"', '""') for name in names]
+    text = "x,name\n" + "".join(f'{at * at}.25,{gap}"{x}"\n' for at, x in enumerate(quoted))
+    assert list(read(text, id="name").source.ids) == names
+
+
+def test_a_stray_quote_that_meets_another_is_found(refusal):
+    assert "Row 3 opens a quote" in refusal('x,note\n1,"a\nz"\n2,"b\n3,c\n4,"d"\n5,e\n')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x\tc\ncontinuous\tC1 C2\n\tmeta\n0\tC1\n1\tC1\n10\tC2\n",
+        "x,y,c\n0,1,C1\nx,y,c\n1,1,C1\n10,2,C2\n",
+    ],
+)
+def test_a_further_header_row_is_never_filled(read, refusal, text):
+    assert "further header row" in refusal(text, labels="c", missing="mean")
+    assert read(text, labels="c", missing="drop").labels.tolist() == ["C1", "C1", "C2"]
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.FILE_BYTES + 7)
+    with pytest.raises(InputError, match=f"{limits.FILE_BYTES + 7:,} bytes is past"):
+        read_table(tmp_path / "huge.csv")
+
+
+def test_messages_name_keywords_to_python_callers(read):
+    with pytest.raises(InputError, match='missing="drop"') as caught:
+        read("x,y\n1,2\n3,\n5,7\n")
+    assert "--" not in str(caught.value)
+
+
+def test_names_in_messages_are_as_typed(refusal, read):
+    with pytest.raises(InputError, match="'Café\u00a0Müller'"):
+        read("Café\u00a0Müller,y\n1,2\n,3\n5,7\n")
+    assert r"'a\u202eb\x1b'" in refusal("a\u202eb\x1b,y\n1,2\n,3\n5,7\n")

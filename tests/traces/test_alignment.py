@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 
-from smvgen import Trace
+from smvgen import Trace, read_table
 from smvgen.errors import InputError
 from tests.samples import random_trace, seeds
 
@@ -69,3 +69,24 @@ def test_spellings():
 def test_bad_histories(history, message):
     with pytest.raises(InputError, match=message):
         Trace.from_labels(history, np.eye(3))
+
+
+@pytest.mark.parametrize(
+    ("label", "noise"),
+    [("noise", None), ("Cluster -1", None), (-2, None), (-3, None), (0, "0"), ("x", ["y", "x"])],
+)
+def test_other_tools_noise(label, noise):
+    trace = Trace.from_labels([[1, label, 2]], np.eye(3), noise=noise)
+    assert trace.final_labels.tolist() == [1, -1, 2]
+
+
+def test_minus_two_is_pending_in_an_unfinished_run():
+    assert trace_of([[1, -2, -2], [1, 2, -2]]).final_labels.tolist() == [1, 2, -2]
+    assert Trace.from_labels([[1, -2, 2]], np.eye(3), converged=False).final_labels[1] == -2
+
+
+@pytest.mark.parametrize("cell", ["0", "NA", ""])
+def test_a_tables_noise_reaches_the_trace(tmp_path, cell):
+    (tmp_path / "a.csv").write_text(f"x,c\n1.5,1\n2.5,{cell}\n9,2\n")
+    table = read_table(tmp_path / "a.csv", labels="c", noise=cell)
+    assert Trace.from_labels([table.labels], table).final_labels.tolist() == [1, -1, 2]

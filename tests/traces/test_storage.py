@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +9,8 @@ from scipy import sparse
 
 from smvgen import Trace, limits
 from smvgen.errors import InputError, LimitError, OutputError
-from smvgen.tables import Source
+from smvgen.tables import Source, read_new_rows
+from smvgen.traces import read_traces, write_traces
 from tests.samples import case_trace, random_trace, seeds
 
 
@@ -50,7 +53,7 @@ def test_saving_replaces_only_a_trace(tmp_path):
     [
         {"run0_rows": np.full(5, 99, np.int32)},
         {"run0_codes": np.array([{}])},
-        {"about": np.frombuffer(b'{"format": 2}', np.uint8)},
+        {"about": np.frombuffer(b'{"format": 3}', np.uint8)},
         {"points": np.zeros((2, 2))},
     ],
 )
@@ -73,3 +76,35 @@ def test_a_field_of_the_wrong_type_is_refused(tmp_path):
     replace(case_trace("steady"), source=Source(columns=7)).save(tmp_path / "trace.npz")
     with pytest.raises(InputError, match="columns is damaged"):
         Trace.load(tmp_path / "trace.npz")
+
+
+def test_restarts_add_little_more_than_their_changes(tmp_path):
+    random = np.random.default_rng(0)
+    first = Trace.from_labels([random.integers(8, size=5000)], random.normal(size=(5000, 4)))
+    first = replace(first, memberships=random.random((5000, 8)), sample_weight=np.ones(5000))
+    sizes = []
+    for count in (1, 21):
+        with (tmp_path / "trace.npz").open("wb") as file:
+            write_traces([first] * count, file)
+            sizes.append(file.tell())
+    assert sizes[1] < 1.6 * sizes[0]
+    loaded = read_traces(tmp_path / "trace.npz")
+    assert np.array_equal(loaded[0].memberships, first.memberships)
+    assert (loaded[20].history.digest, len(loaded[20].sample_weight)) == (
+        first.history.digest,
+        5000,
+    )
+
+
+@pytest.mark.parametrize(("scaling", "known"), [("none", True), ("standard", False)])
+def test_format_1_says_what_it_lacks(tmp_path, scaling, known):
+    with np.load(Path(__file__).parents[1] / "stored/format-1/trace.npz") as arrays:
+        about = json.loads(arrays["about"].tobytes())
+        about["source"]["scaling"] = scaling
+        changed = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
+        np.savez(tmp_path / "trace.npz", **dict(arrays) | changed)
+    trace = Trace.load(tmp_path / "trace.npz")
+    assert bool(trace.source.originals(trace.space.points)) == known
+    if not known:
+        with pytest.raises(InputError, match="format 1"):
+            read_new_rows(trace.space.points, trace.source)

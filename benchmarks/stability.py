@@ -22,6 +22,7 @@ from sklearn.mixture import GaussianMixture
 import smvgen
 from benchmarks.harness import Row, cost, seconds
 from benchmarks.protocol import Dataset, load
+from smvgen.geometry import Space
 from smvgen.stability import resample
 
 LARGEST_FOR_R = 2_000
@@ -71,6 +72,11 @@ def against_fpc(folder: Path) -> Iterator[Row]:
         yield Row(f"stability against fpc, {method}", measured, "within 0.05", max(gaps) <= 0.05)
 
 
+def afresh(trace: smvgen.Trace) -> None:
+    """Without the work that an earlier call left in the Space."""
+    resample(replace(trace, space=Space(trace.space.points)))
+
+
 def measure() -> Iterator[Row]:
     for objects, features, k, estimator in [
         (20_000, 2, 5, KMeans(5, random_state=0)),
@@ -85,7 +91,7 @@ def measure() -> Iterator[Row]:
     ]:
         X, _ = make_blobs(objects, features, centers=k, random_state=0)
         trace = smvgen.record(estimator, X)
-        ours, plain = seconds(partial(resample, trace)), seconds(partial(clone(estimator).fit, X))
+        ours, plain = seconds(partial(afresh, trace)), seconds(partial(clone(estimator).fit, X))
         work = f"stability of {type(estimator).__name__}, {objects:,} x {features}, k = {k}"
         yield cost(work, ours, plain, "a plain fit", 4)
 

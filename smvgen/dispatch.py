@@ -21,8 +21,7 @@ Task = TypeVar("Task")
 Common = TypeVar("Common")
 Value = TypeVar("Value")
 
-WORKER_WAIT = 30
-"""The seconds that a Dask cluster may be without workers, unless joblib is told otherwise."""
+_LARGEST_BATCH = 10
 _WATCHER = "smvgen parent watcher"
 
 
@@ -46,8 +45,11 @@ def outcomes(
     """Each task's number, with its result or the reason why it has none, as they finish."""
     backend, _ = get_active_backend()
     call = _Call(function, get_config(), os.getpid())
-    on_dask = hasattr(backend, "client")
-    pool = _Dask(backend, call, common) if on_dask else _Joblib(backend, call, common, n_jobs)
+    pool = (
+        _Dask(backend, call, common)
+        if hasattr(backend, "client")
+        else _Joblib(backend, call, common, n_jobs, len(tasks))
+    )
     waiting = dict(tasks)
 
     def attempt(numbers: Sequence[int]) -> Iterator[tuple[int, Any]]:
@@ -100,22 +102,35 @@ class _Call:
         except (Exception, SystemExit) as error:  # a user's estimator can raise anything
             return number, as_failure(error)
 
+    def run_batch(self, batch: Sequence[tuple[int, Any]], common: Any) -> list[tuple[int, Any]]:
+        return [self.run_task(*task, common) for task in batch]
+
 
 class _Joblib:
-    def __init__(self, backend: Any, call: _Call, common: Any, n_jobs: int | None) -> None:
+    def __init__(
+        self, backend: Any, call: _Call, common: Any, n_jobs: int | None, tasks: int
+    ) -> None:
         self.call, self.common = call, common
+        workers = effective_n_jobs(n_jobs)
+        # Each batch gets its own copy of `common`, so its tasks share the work that is kept there.
+        self.batch = 1 if workers == 1 else min(-(-tasks // (2 * workers)), _LARGEST_BATCH)
         # One death breaks the whole pool, so any task that was running may be the cause.
-        self.suspects: int | None = effective_n_jobs(n_jobs)
+        self.suspects: int | None = workers * self.batch
         if isinstance(backend, MultiprocessingBackend):
             # Its pool waits for ever on a dead worker. Loky's are local processes too.
             backend = LokyBackend()
         streamed = "generator_unordered" if backend.supports_return_generator else "list"
-        self.options = {"n_jobs": self.suspects, "backend": backend, "return_as": streamed}
+        self.options = {"n_jobs": workers, "backend": backend, "return_as": streamed}
 
     def run(self, tasks: Mapping[int, Any]) -> Iterator[tuple[int, Any]]:
-        calls = (delayed(self.call.run_task)(*task, self.common) for task in tasks.items())
+        listed = list(tasks.items())
+        batches = (
+            listed[first : first + self.batch] for first in range(0, len(listed), self.batch)
+        )
+        calls = (delayed(self.call.run_batch)(batch, self.common) for batch in batches)
         try:
-            yield from Parallel(batch_size=1, **self.options)(calls)
+            for finished in Parallel(batch_size=1, **self.options)(calls):
+                yield from finished
         except Exception as error:
             raise _Lost(error, isinstance(error, TerminatedWorkerError)) from error
 
@@ -128,7 +143,7 @@ class _Dask:
     def __init__(self, backend: Any, call: _Call, common: Any) -> None:
         self.client, self.call = backend.client, call
         self.options = backend.submit_kwargs | {"pure": False}
-        self.patience = backend.wait_for_workers_timeout or WORKER_WAIT
+        self.patience = backend.wait_for_workers_timeout  # 0 waits for a cluster that scales up
         # Scattered data would be lost with its worker, whereas the scheduler can run a task again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -158,7 +173,7 @@ class _Dask:
         if not done and not self.client.nthreads():
             progress.tell("Waiting for a Dask worker")
             try:
-                self.client.wait_for_workers(1, timeout=self.patience)
+                self.client.wait_for_workers(1, timeout=self.patience or None)
             except TimeoutError:
                 address = self.client.scheduler.address
                 raise InputError(

@@ -30,7 +30,7 @@ class Population:
     def of(cls, space: Space, clusters: Codes, weights: Floats | None, merge: bool) -> "Population":
         """With `merge`, equal rows and one row with their count give the same Population."""
         given = np.ones(len(space)) if weights is None else weights
-        rows, keys = _in_order(space, clusters, given)
+        rows, keys = _in_order(space, clusters, weights)
         starts = np.arange(len(rows))
         if merge:
             starts = starts[~_repeats(space.points, clusters, rows, keys)]
@@ -46,17 +46,24 @@ class Population:
         return np.roll(np.bincount(self.clusters - NOISE, self.counts, self.n_clusters + 1), NOISE)
 
 
-def _in_order(space: Space, clusters: Codes, weights: Floats) -> tuple[Rows, Floats]:
+def _in_order(space: Space, clusters: Codes, weights: Floats | None) -> tuple[Rows, Floats]:
     """The rows that have any weight, sorted by their keys, and those keys."""
-    rows = np.flatnonzero(weights)
-    keys = _keys(space, weights)
-    rows = rows[np.argsort(keys[rows])]
-    keys = keys[rows]
+    if weights is None:
+        weights = ones = np.ones(len(space))
+        rows, keys = space.shared("rows by key", lambda: _by_key(space, ones))
+    else:
+        rows, keys = _by_key(space, weights)
     same_as_next = np.append(keys[1:] == keys[:-1], False)
     tied = np.flatnonzero(same_as_next | np.roll(same_as_next, 1))
-    among = rows[tied]
+    rows, among = rows.copy(), rows[tied]
     rows[tied] = among[np.lexsort((weights[among], clusters[among], keys[tied]))]
     return rows, keys
+
+
+def _by_key(space: Space, weights: Floats) -> tuple[Rows, Floats]:
+    rows, keys = np.flatnonzero(weights), _keys(space, weights)
+    rows = rows[np.argsort(keys[rows])]
+    return rows, keys[rows]
 
 
 def _keys(space: Space, weights: Floats) -> Floats:
@@ -74,6 +81,8 @@ def _keys(space: Space, weights: Floats) -> Floats:
     direction = np.random.default_rng(0).normal(size=points.shape[1])
     if sparse.issparse(points):
         return np.asarray(points @ direction)
+    if space.metric == "nan_euclidean":
+        points = np.nan_to_num(points, nan=np.e)
     return np.asarray(np.einsum("ij,j->i", points, direction))
 
 

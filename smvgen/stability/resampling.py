@@ -32,7 +32,7 @@ class _CannotRefit(InputError):
     """Most of the refits failed."""
 
 
-def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None) -> Resamples:
+def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | None) -> Resamples:
     dispatch.require_jobs(n_jobs)
     names, clusters = _final_clusters(trace)
     if not names:
@@ -40,7 +40,8 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None) -> Resamples:
 
     def design_for(merge: bool, least_share: float) -> Design:
         population = Population.of(trace.space, clusters, trace.sample_weight, merge)
-        return Design.of(population, least_share, trace.space.points.shape[1])
+        design = Design.of(population, least_share, trace.space.points.shape[1])
+        return replace(design, most_resamples=min(design.most_resamples, most)) if most else design
 
     reason = "The algorithm behind the labels is not at hand."
     if refit := Refit.of(trace):

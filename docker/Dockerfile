@@ -12,9 +12,7 @@ RUN if ! command -v python3; then \
     fi
 ENV PATH=/opt/smvgen/venv/bin:/opt/smvgen/bin:$PATH \
     LANG=C.UTF-8 \
-    SMVGEN_CACHE=/opt/smvgen/engine \
-    NUMBA_CACHE_DIR=/opt/smvgen/kernels \
-    NUMBA_CPU_NAME=generic
+    SMVGEN_CACHE=/opt/smvgen/engine
 
 FROM base AS dependencies
 COPY docker/requirements.txt /src/docker/
@@ -38,7 +36,6 @@ COPY . /src
 RUN chmod -R a+rX /src \
     && pip install --no-cache-dir --no-index --no-build-isolation /src \
     && smvgen engine install \
-    && python /src/docker/compile_kernels.py \
     && install -D -m 755 /src/docker/entrypoint.sh /opt/smvgen/bin/entrypoint \
     && chmod -R a+rX /opt/smvgen/engine
 

@@ -5,12 +5,6 @@ set -eu
 # Under --read-only, Docker leaves only /dev/shm writable.
 [ -w "${TMPDIR:-/tmp}" ] || export TMPDIR=/dev/shm
 
-# Numba ignores a cache that it cannot write to, so each container gets its own copy.
-if [ ! -w "$NUMBA_CACHE_DIR" ] && copy=$(mktemp -d); then
-    cp -R "$NUMBA_CACHE_DIR/." "$copy"
-    export NUMBA_CACHE_DIR="$copy"
-fi
-
 # The image's user is not root, so a folder that belongs to someone else may be closed to it.
 suggest_user() {
     echo "smvgen: User $(id -u) cannot $1 $PWD. Run as its owner," \

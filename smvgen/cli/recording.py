@@ -17,10 +17,10 @@ def traces_from(arguments: Namespace, table: Table) -> list[Trace]:
     from smvgen.recorders import build_estimator
 
     settings = dict(arguments.set)
-    if arguments.metric not in (None, "euclidean"):
+    if arguments.metric:
         settings["metric"] = arguments.metric
     name = arguments.algorithm or "kmeans"
-    estimator, notes = build_estimator(name, table.features, arguments.k, arguments.seed, settings)
+    estimator, notes = build_estimator(name, table, arguments.k, arguments.seed, settings)
     first, *others = checking.record_restarts(estimator, table, arguments.restarts)
     origin = replace(first.origin, notes=(*notes, *first.origin.notes))
     return [replace(first, origin=origin), *others]

@@ -12,8 +12,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from smvgen.arrays import Floats, Rows
+from smvgen.geometry.blocks import chunks as chunks
+from smvgen.geometry.blocks import dense
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
-from smvgen.geometry.space import Space, unit_rows
+from smvgen.geometry.metrics import Metric
+from smvgen.geometry.space import Space
 
 BLOCK_SIDE = 2048
 TILE_PAIRS = 2**19
@@ -49,22 +52,15 @@ class Distances(Protocol):
         """A score that no pair exceeds."""
 
 
-def distances_in(space: Space) -> Distances:
-    if space.metric == "precomputed":
-        return MatrixDistances(space.points)
-    points = unit_rows(space.points) if space.metric == "cosine" else space.points
-    power = 1 if space.metric == "manhattan" else 2
-    if not sparse.issparse(points):
-        return DenseDistances(Coordinates(points, power))
-    if points.nnz >= DENSE_SHARE * points.shape[0] * points.shape[1]:
-        return DenseDistances(Coordinates(points.toarray(), power))
-    return SparseDistances(points, power)
-
-
-def as_distances(scores: Floats, metric: str) -> Floats:
-    if metric == "euclidean":
-        return np.sqrt(scores)
-    return scores / 2 if metric == "cosine" else scores
+def distances_in(space: Space) -> tuple[Distances, Callable[[Floats], Floats]]:
+    """And the function from their scores to distances."""
+    straight = space.straight()
+    if straight is None:
+        return ScannedDistances(space), np.positive
+    points, power = straight.points, straight.power
+    if sparse.issparse(points) and points.nnz < DENSE_SHARE * points.shape[0] * points.shape[1]:
+        return SparseDistances(points, power), straight.distances
+    return DenseDistances(Coordinates(dense(points), power)), straight.distances
 
 
 class DenseDistances:
@@ -132,11 +128,7 @@ class SparseDistances:
     def _tile(self, a: Rows, b: Rows) -> Tile:
         left, right = self.points[a], self.points[b]
         if self.power == 1:
-            from sklearn.metrics.pairwise import manhattan_distances
-
-            for side in (left, right):  # scikit-learn takes only 32-bit indices
-                side.indices, side.indptr = side.indices.astype("i4"), side.indptr.astype("i4")
-            return Tile(manhattan_distances(left, right), 0.0)
+            return Tile(Metric("manhattan").between(left, right), 0.0)
         scores = (left @ (-2 * right).T).toarray()
         scores += self.lengths[a, None]
         scores += self.lengths[b]
@@ -147,26 +139,26 @@ class SparseDistances:
         return np.asarray(abs(differences).power(self.power).sum(axis=1))
 
 
-class MatrixDistances:
+class ScannedDistances:
+    """Nothing is known of the metric, so every pair is measured or looked up."""
+
     coordinates = None
 
-    def __init__(self, matrix: Any) -> None:
-        self.matrix = matrix
+    def __init__(self, space: Space) -> None:
+        self.space = space
 
     def pairs(self, a: Rows, b: Rows) -> Floats:
-        return np.where(a == b, 0, self.matrix[a, b]).astype(np.float64)
+        if self.space.matrix is not None:
+            return np.where(a == b, 0, self.space.matrix[a, b]).astype(np.float64)
+        # In one order, so that a pair has one value however it was found.
+        ends = np.sort([a, b], axis=0).T[:, :, None]
+        return np.array([self.space.between(first, second)[0, 0] for first, second in ends])
 
     def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles:
-        return lambda i, j: Tile(self.matrix[a[i, None], b[j]], 0.0)
+        return lambda i, j: Tile(self.space.between(a[i], b[j]), 0.0)
 
     def ceiling(self) -> float:
         return np.inf
-
-
-def chunks(count: int, most: int) -> list[slice]:
-    """Slices of nearly equal length that cover `count` items."""
-    parts = -(-count // max(most, 1))
-    return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
 
 
 def blocks(height: int, width: int) -> Iterator[tuple[slice, slice]]:

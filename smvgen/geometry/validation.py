@@ -8,6 +8,7 @@ from scipy import sparse
 
 from smvgen import limits
 from smvgen.errors import InputError
+from smvgen.geometry.blocks import dense
 
 # Sums of squares of such values stay far inside float64.
 LARGEST_VALUE = 1e140
@@ -17,8 +18,8 @@ MATRIX_TOLERANCE = 1e-5
 TILE = 512
 
 
-def checked_features(data: Any) -> Any:
-    """A float64 copy, C-ordered or canonical CSR."""
+def checked_features(data: Any, *, gaps: bool = False) -> Any:
+    """A float64 copy, C-ordered or canonical CSR. With `gaps`, it may hold NaN."""
     table = _numeric_table(data)
     if sparse.issparse(table):
         points = sparse.csr_array(table, dtype=np.float64, copy=True)
@@ -26,7 +27,8 @@ def checked_features(data: Any) -> Any:
         points.eliminate_zeros()
     else:
         points = np.array(table, np.float64, order="C")
-    _value_range(points)
+    may_lack = gaps and not sparse.issparse(points)
+    _value_range(np.where(np.isnan(points), 0, points) if may_lack else points)
     return points
 
 
@@ -42,12 +44,10 @@ def checked_distances(data: Any) -> Any:
     if matrix.dtype not in (np.float32, np.float64):
         matrix = matrix.astype(np.float64)
     lowest, highest = _value_range(matrix)
-    if lowest < 0:
-        raise InputError(
-            f"Distances cannot be negative, but the matrix has {_first(matrix, lambda d: d < 0)}. "
-            "Clip rounding errors at 0."
-        )
     tolerance = MATRIX_TOLERANCE * highest
+    if lowest < -tolerance:
+        cell = _first(matrix, lambda distances: distances < -tolerance)
+        raise InputError(f"Distances cannot be negative, but the matrix has {cell}.")
     row = int(matrix.diagonal().argmax())
     if matrix[row, row] > tolerance:
         raise InputError(
@@ -55,15 +55,41 @@ def checked_distances(data: Any) -> Any:
             "Pass distances, not similarities."
         )
     _require_symmetry(matrix, tolerance)
-    return matrix
+    return np.maximum(matrix, 0) if lowest < 0 else matrix
 
 
-def require_directions(points: Any) -> None:
-    filled = np.diff(points.indptr) > 0 if sparse.issparse(points) else points.any(axis=1)
+def require_directions(points: Any, metric: str) -> None:
+    if metric == "correlation":
+        filled, what = dense(points.max(axis=1) - points.min(axis=1)).ravel() > 0, "constant"
+    else:
+        filled = np.diff(points.indptr) > 0 if sparse.issparse(points) else points.any(axis=1)
+        what = "all zeros"
     if not filled.all():
         raise InputError(
-            f"Row {np.argmin(filled)} is all zeros, so it has no cosine distance to anything. "
+            f"Row {np.argmin(filled)} is {what}, so it has no {metric} distance to anything. "
             "Drop such rows or use another metric."
+        )
+
+
+def require_proportions(points: Any) -> None:
+    if points.min() < 0:
+        cell = _first(points, lambda values: values < 0)
+        raise InputError(f"jensenshannon compares proportions, but the data has {cell}.")
+    require_directions(points, "jensenshannon")
+
+
+def require_places(points: Any, degrees: bool) -> None:
+    if points.shape[1] != 2:
+        raise InputError(
+            f"haversine takes two features, latitude and then longitude, not {points.shape[1]}."
+        )
+    # The margin is for a pole in single precision.
+    bounds = (np.array([90, 360]) if degrees else np.radians([90, 360])) * (1 + 1e-6)
+    if (abs(points) > bounds).any():
+        cell = _first(points, lambda values: abs(values) > bounds)
+        unit = "degrees" if degrees else "radians (for degrees, use haversine(degrees=True))"
+        raise InputError(
+            f"haversine takes latitude and then longitude in {unit}, but the data has {cell}."
         )
 
 

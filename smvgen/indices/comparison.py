@@ -80,7 +80,7 @@ def internal_indices(space: Space, codes: Codes) -> dict[str, float]:
     Both are defined by means and Euclidean distances, which under cosine are of unit vectors.
     """
     rows = np.flatnonzero(codes != NOISE)
-    if space.metric == "precomputed" or len(rows) == 0:
+    if not space.has_coordinates or len(rows) == 0:
         return {"davies_bouldin": nan, "rmsstd": nan}
     points = space.points[rows]
     if space.metric == "cosine":

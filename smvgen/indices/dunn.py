@@ -12,12 +12,13 @@ from smvgen.arrays import PENDING, Floats
 from smvgen.errors import InputError
 from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.coordinates import Coordinates
-from smvgen.geometry.distances import Distances, as_distances, distances_in
+from smvgen.geometry.distances import Distances, distances_in
+from smvgen.geometry.reading import space_of
 from smvgen.geometry.space import Space
 from smvgen.indices.diameter import diameters
 from smvgen.indices.separation import separations
 from smvgen.indices.tracks import Tracks
-from smvgen.tables import as_table
+from smvgen.tables import in_order_of
 from smvgen.traces import History, Trace
 from smvgen.traces.spelling import encode
 
@@ -38,14 +39,14 @@ def curves(space: Space, history: History) -> Curves:
     """Objects that end as noise are left out. Pending objects and earlier noise form one group."""
     if not history.counted.any():
         return Curves(np.full(len(history), np.nan), np.full(len(history), np.nan))
-    distances = distances_in(space)
+    distances, as_distances = distances_in(space)
     tracks = Tracks.of(history)
     if distances.coordinates:
         tracks = _without_copies(tracks, distances, distances.coordinates)
     wide = space.points.shape[1] >= THREADED_FEATURES and len(space) >= THREADED_OBJECTS
     with nullcontext() if wide else one_blas_thread():
-        gap = as_distances(separations(distances, tracks), space.metric)
-        diam = as_distances(diameters(distances, tracks), space.metric)
+        gap = as_distances(separations(distances, tracks))
+        diam = as_distances(diameters(distances, tracks))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         dunn = gap / diam
     dunn[gap == 0] = 0
@@ -53,28 +54,27 @@ def curves(space: Space, history: History) -> Curves:
     return Curves(dunn, diam)
 
 
-def index_curves(X: Any, history: Any, *, metric: str = "euclidean") -> Curves:
+def index_curves(X: Any, history: Any, *, metric: Any = "euclidean") -> Curves:
     """Dunn's index and the largest diameter after each iteration.
 
     `X` has shape (objects, features), or is a distance matrix if `metric` is "precomputed".
     `history` has shape (iterations, objects), in any labels; -1 is noise and -2 is pending.
     """
-    table = as_table(X)
     if numbered := _as_numbered(history):
-        space = Space.of(table.features, metric)
+        _, space = space_of(X, metric)
         if len(space) == numbered.n_objects:
             return curves(space, numbered)
-    trace = Trace.from_labels(history, table, metric=metric)
+    trace = Trace.from_labels(history, X, converged=False, metric=metric)  # keeps -2 pending
     return curves(trace.space, trace.history)
 
 
-def dunn_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float:
+def dunn_score(X: Any, labels: Any, *, metric: Any = "euclidean") -> float:
     """The smallest distance between clusters over the largest within one; higher is better.
 
-    Objects labelled -1 are noise and left out. With fewer than two clusters the result is nan.
+    Noise, such as -1, is left out. With fewer than two clusters the result is nan.
     """
-    space = Space.of(as_table(X).features, metric)
-    codes, _ = encode(labels)
+    table, space = space_of(X, metric)
+    codes, _ = encode(in_order_of(table, labels, "labels"), noise=[PENDING])
     if len(codes) != len(space):
         raise InputError(f"There are {len(codes):,} labels for {len(space):,} objects.")
     return float(curves(space, History.of_codes([codes])).dunn[0])

@@ -6,11 +6,13 @@ from importlib import import_module
 from typing import Any
 
 from smvgen.errors import InputError
+from smvgen.geometry.metrics import Metric
+from smvgen.geometry.reading import space_of
 from smvgen.geometry.space import Space
 from smvgen.recorders import defaults
 from smvgen.recorders.defaults import Choice
-from smvgen.recorders.inspection import metric_of
 from smvgen.recorders.job import refusals_of
+from smvgen.recorders.measures import named_metric
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ _ENTRIES = {
         _SKLEARN,
         "HDBSCAN",
         None,
-        chosen={"min_cluster_size": defaults.smallest_cluster, "min_samples": defaults.core_size},
+        chosen={
+            "min_cluster_size": defaults.smallest_cluster,
+            "min_samples": defaults.core_size,
+            "algorithm": defaults.tree_or_pairs,
+        },
         fixed={"copy": True},  # scikit-learn warns unless this is given
     ),
     "louvain": Entry(_OURS, "Louvain", None, chosen={"resolution": defaults.resolution}),
@@ -66,18 +72,27 @@ def takes_k(name: str) -> bool:
 
 
 def build_estimator(
-    name: str, features: Any, k: int | None, seed: int, settings: Mapping[str, Any]
+    name: str, data: Any, k: int | None, seed: int, settings: Mapping[str, Any]
 ) -> tuple[Any, tuple[str, ...]]:
-    """An unfitted estimator, and a sentence for each default that was chosen from the data."""
+    """An unfitted estimator, and a sentence for each default that was chosen from the data.
+
+    `data` is features, a Table, or their Space. Any algorithm takes the setting metric=euclidean.
+    """
     entry = _entry(name)
     estimator = getattr(import_module(entry.module), entry.name)(**entry.fixed)
     known = estimator.get_params()
+    if "metric" in settings and "metric" not in known:
+        settings = _without_metric(name, settings)
     if unknown := [setting for setting in settings if setting not in known]:
         raise InputError(f"{name} has no setting {unknown[0]!r}: use one of {', '.join(known)}.")
     if "random_state" in known:
         estimator.set_params(random_state=seed)
     estimator.set_params(**settings)
-    space = Space.of(features, metric_of(estimator))
+    if isinstance(settings.get("metric"), str):  # under the one name that every estimator knows
+        estimator.set_params(metric=_usual_name(settings["metric"]))
+    space = (
+        data if isinstance(data, Space) else space_of(data, named_metric(estimator) or Metric())[1]
+    )
     notes = _set_count(name, estimator, space, k, settings)
     for parameter, choose in entry.chosen.items():
         with refusals_of(estimator):
@@ -86,6 +101,20 @@ def build_estimator(
             estimator.set_params(**{parameter: choice.value})
             notes.append(choice.note)
     return estimator, tuple(notes)
+
+
+def _usual_name(metric: str) -> str:
+    """A bare minkowski waits for the setting p."""
+    return metric if metric == "minkowski" else Metric.of(metric).as_json()
+
+
+def _without_metric(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    if (metric := Metric.of(settings["metric"])) != Metric():
+        raise InputError(
+            f"{name} clusters by Euclidean distance only. "
+            f"For {metric}, use agglomerative, dbscan, hdbscan or louvain."
+        )
+    return {key: value for key, value in settings.items() if key != "metric"}
 
 
 def _entry(name: str) -> Entry:

@@ -8,13 +8,23 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import Birch
-from sklearn.neighbors import NearestNeighbors, kneighbors_graph
+from sklearn.neighbors import BallTree, NearestNeighbors, kneighbors_graph
 
 from smvgen import algorithms
 from smvgen.algorithms.checks import require_count
 from smvgen.arrays import Floats
-from smvgen.errors import InputError
+from smvgen.errors import InputError, LimitError
+from smvgen.geometry.blocks import dense
+from smvgen.geometry.embedding import embed
 from smvgen.geometry.space import Space
+from smvgen.recorders.neighbourhoods import (
+    crowded_radius,
+    least_gap,
+    reaches,
+    sample_rows,
+    usual_distance,
+)
+from smvgen.recorders.translation import MATRIX_OBJECTS
 
 SAMPLE = 2_000
 STARTS = 10
@@ -28,6 +38,8 @@ MOST_SUBCLUSTERS = 3_000
 ALL_PAIRS = 15_000
 LINKED_NEIGHBOURS = 10
 CORE_SIZE = 5
+# Objects count as equal within this share of the usual distance.
+NEGLIGIBLE = 1e-6
 RESOLUTION = 0.3
 
 
@@ -42,7 +54,10 @@ def cluster_count(estimator: Any, space: Space) -> Choice:
         return Choice(len(init), f"k = {len(init)}, the number of centres in init.")
     if space.metric == "precomputed":
         raise InputError("Pre-clustering needs features, not distances: give -k.")
-    k = algorithms.PreClustering(random_state=0).fit(space.points).n_clusters_
+    points = (
+        space.points if space.metric == "euclidean" else embed(space, sample_rows(space, SAMPLE))
+    )
+    k = algorithms.PreClustering(random_state=0).fit(points).n_clusters_
     if k == 1:
         return Choice(1, "k = 1: pre-clustering found no cluster structure. Give -k to force one.")
     return Choice(k, f"k = {k} was chosen by pre-clustering.")
@@ -69,25 +84,28 @@ def eps(estimator: Any, space: Space) -> Choice:
     # A margin in neighbours, unlike one in length, means the same in any number of dimensions.
     n = len(space)
     count = min(math.ceil(1.25 * require_count("min_samples", estimator.min_samples)), n)
-    queries = _sample(space)
-    index = NearestNeighbors(n_neighbors=count, metric=space.metric).fit(space.points)
-    reaches = index.kneighbors(queries)[0][:, -1]
-    radius = float(np.quantile(reaches, 0.75))
+    rows, negligible = sample_rows(space, SAMPLE), NEGLIGIBLE * usual_distance(space)
+    radius = float(np.quantile(reaches(space, rows, count), 0.75))
     reason = f"the radius within which 75% of the objects have {count} neighbours"
-    if radius <= 1e-7 * reaches.max():
-        radius, reason = _gap(queries, space.metric) / 2, "half the gap between repeated objects"
-    probes = queries[:: max(len(queries) * n // NEIGHBOURS_HELD * 10, 10)]
-    for _ in range(20):
-        found = index.radius_neighbors(probes, radius, return_distance=False)
-        if n * np.mean([len(rows) for rows in found]) <= max(NEIGHBOURS_HELD, 5 * count * n):
-            # Rounding must not leave out the neighbours on a lattice that are just this far.
-            radius = _rounded(radius * 1.005)
-            return Choice(radius, f"eps = {radius:g}, {reason}.")
-        radius, reason = radius / 1.5, "as large as lets all neighbourhoods fit in memory"
-    raise InputError(
-        "So many objects are equal that DBSCAN's neighbourhoods would not fit in memory. "
-        "Drop repeated rows, or choose another algorithm."
-    )
+    if radius <= negligible:
+        radius, reason = (
+            least_gap(space, rows, negligible) / 2,
+            "half the gap between repeated objects",
+        )
+    # Rounding must not leave out the neighbours on a lattice that are just this far.
+    radius = _rounded(radius * 1.005)
+    crowded = crowded_radius(space, max(NEIGHBOURS_HELD, 5 * count * n))
+    if crowded <= negligible:
+        raise InputError(
+            "So many objects are equal that DBSCAN's neighbourhoods would not fit in memory. "
+            "Drop repeated rows, or choose another algorithm."
+        )
+    if radius >= crowded:
+        radius, reason = (
+            _rounded(0.99 * crowded),
+            "as large as lets all neighbourhoods fit in memory",
+        )
+    return Choice(radius, f"eps = {radius:g}, {reason}.")
 
 
 def smallest_cluster(estimator: Any, space: Space) -> Choice:
@@ -113,9 +131,10 @@ def threshold(estimator: Any, space: Space) -> Choice:
     points = _sample(space, max(SAMPLE, 2 * wanted))
     cover = np.unique(_sample(space, wanted), axis=0)
     gaps = NearestNeighbors(n_neighbors=1).fit(cover).kneighbors(points)[0]
-    gaps = gaps[gaps > 1e-7 * np.ptp(points, axis=0).max()]
+    negligible = NEGLIGIBLE * usual_distance(space)
+    gaps = gaps[gaps > negligible]
     if len(gaps) <= len(points) // 10:
-        radius = _gap(points, "euclidean") / 4
+        radius = least_gap(space, sample_rows(space, SAMPLE), negligible) / 4
     else:
         # In many dimensions the objects of a ball are 1.41 radii from each other.
         radius = float(np.median(gaps)) * 0.75
@@ -132,11 +151,15 @@ def linkage(estimator: Any, space: Space) -> Choice | None:
 def connectivity(estimator: Any, space: Space) -> Choice | None:
     if len(space) <= ALL_PAIRS or estimator.linkage == "single" or space.metric == "precomputed":
         return None
+    straight = space.straight()
+    if straight is None or (straight.finish and space.metric != "cosine"):
+        _require_room_for_pairs(estimator, space)
+        return None
     # scikit-learn would join a graph's parts by all their distances, so it is given one part.
     graph, rows = sparse.csr_array((len(space), len(space))), np.arange(len(space))
     while len(rows) > 1:
         count = min(LINKED_NEIGHBOURS, len(rows) - 1)
-        links = kneighbors_graph(space.points[rows], count, metric=space.metric).tocoo()
+        links = kneighbors_graph(straight.points[rows], count, p=straight.power).tocoo()
         graph += sparse.csr_array((links.data, (rows[links.row], rows[links.col])), graph.shape)
         rows = np.unique(connected_components(graph, directed=False)[1], return_index=True)[1]
     return Choice(
@@ -158,7 +181,7 @@ def covariance_type(estimator: Any, space: Space) -> Choice | None:
 
 def reg_covar(estimator: Any, space: Space) -> Choice | None:
     """scikit-learn adds a fixed amount to each variance, which swamps data in small units."""
-    variance = float(space.points.var(axis=0).mean())
+    variance = usual_distance(space) ** 2 / (2 * space.points.shape[1])
     if variance == 0 or 0.1 <= variance <= 1e6:
         return None
     amount = _rounded(estimator.reg_covar * variance)
@@ -189,6 +212,24 @@ def fuzziness(estimator: Any, space: Space) -> Choice | None:
     return Choice(m, f"m = {m:g}, as with 2 the centres could all fall on the mean of this data.")
 
 
+def tree_or_pairs(estimator: Any, space: Space) -> None:
+    """HDBSCAN holds the distances of all pairs, unless a tree can search the data."""
+    straight = space.straight()
+    plain = straight is not None and not straight.finish
+    has_tree = plain or space.distance.name in BallTree.valid_metrics
+    if space.metric != "precomputed" and (sparse.issparse(space.points) or not has_tree):
+        _require_room_for_pairs(estimator, space)
+
+
+def _require_room_for_pairs(estimator: Any, space: Space) -> None:
+    if len(space) > MATRIX_OBJECTS:
+        raise LimitError(
+            f"On this data and metric, {type(estimator).__name__} holds the distances of all "
+            f"pairs, so {len(space):,} objects is past the limit of {MATRIX_OBJECTS:,}. "
+            "Try louvain."
+        )
+
+
 def _widened(radius: float, space: Space, k: int) -> float:
     """BIRCH's tree keeps growing with the data, so trial trees show how large it would get."""
     if len(space) <= MOST_SUBCLUSTERS:
@@ -208,22 +249,7 @@ def _widened(radius: float, space: Space, k: int) -> float:
 
 
 def _sample(space: Space, size: int = SAMPLE) -> Floats:
-    rows = np.random.default_rng(0).choice(len(space), min(size, len(space)), replace=False)
-    points = space.points[rows]
-    return np.asarray(points.toarray() if sparse.issparse(points) else points)
-
-
-def _gap(points: Floats, metric: str) -> float:
-    """The usual distance from a point to the nearest that differs from it."""
-    distinct = np.unique(points, axis=0)
-    if metric == "precomputed":
-        gaps = np.where(distinct > 0, distinct, np.inf).min(axis=1)
-    elif len(distinct) > 1:
-        gaps = NearestNeighbors(n_neighbors=1, metric=metric).fit(distinct).kneighbors()[0]
-    else:
-        return 1.0
-    gaps = gaps[(gaps > 0) & np.isfinite(gaps)]
-    return float(np.median(gaps)) if len(gaps) else 1.0
+    return np.asarray(dense(space.points[sample_rows(space, size)]))
 
 
 def _rounded(value: float) -> float:

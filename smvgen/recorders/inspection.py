@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,12 @@ LISTED_VALUES = 1_000
 
 def is_pipeline(estimator: Any) -> bool:
     return not isinstance(estimator, type) and hasattr(estimator, "named_steps")
+
+
+def is_search(estimator: Any) -> bool:
+    """GridSearchCV, and those that follow its interface, as Optuna's does."""
+    settings = getattr(estimator, "__dict__", {})
+    return "estimator" in settings and "refit" in settings
 
 
 def last_step(estimator: Any) -> Any:
@@ -31,6 +38,16 @@ def is_fitted(estimator: Any) -> bool:
     )
 
 
+def converged(fitted: Any) -> bool:
+    """As far as its attributes tell. One that used all its iterations has not shown it."""
+    if hasattr(fitted, "converged_"):
+        return bool(fitted.converged_)
+    used, allowed = getattr(fitted, "n_iter_", None), getattr(fitted, "max_iter", None)
+    if isinstance(used, Integral) and isinstance(allowed, Integral):
+        return not int(used) >= int(allowed) > 0
+    return True
+
+
 def parameters_of(estimator: Any, *, deep: bool = False) -> dict[str, Any]:
     return dict(estimator.get_params(deep=deep)) if hasattr(estimator, "get_params") else {}
 
@@ -44,27 +61,6 @@ def require_clusterer(estimator: Any) -> None:
     if not can_fit or kind in ("classifier", "regressor", "outlier_detector"):
         what = repr(estimator[:40]) if isinstance(estimator, str) else type(estimator).__name__
         raise InputError(f"{what} is not a clusterer. Pass an estimator such as KMeans(3).")
-
-
-def metric_of(estimator: Any) -> str:
-    """The distance that the estimator clusters by. `Space` decides whether it is supported."""
-    name = type(estimator).__name__
-    if str(getattr(estimator, "affinity", "")).startswith("precomputed"):
-        raise InputError(
-            f"{name} with a precomputed affinity gives no distances to check. "
-            "Pass its labels and the features to Trace.from_labels."
-        )
-    metric = getattr(estimator, "metric", None) or "euclidean"
-    options = dict(getattr(estimator, "metric_params", None) or {})
-    if metric in ("minkowski", "p"):
-        power = options.pop("p", getattr(estimator, "p", None)) or 2
-        metric = {1: "manhattan", 2: "euclidean"}.get(power, f"minkowski with p={power}")
-    if callable(metric) or any(value is not None for value in options.values()):
-        raise InputError(
-            f"{name} has a metric of its own making, which the indices cannot use. "
-            "Pass the distance matrix with metric='precomputed'."
-        )
-    return str(metric)
 
 
 def as_json(value: Any) -> Any:

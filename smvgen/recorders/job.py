@@ -1,20 +1,22 @@
 """What a recorder is given, and what it hands back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
+from sklearn.cluster import BisectingKMeans, KMeans
 
 from smvgen.arrays import Floats
 from smvgen.errors import InputError, SmvgenError
 from smvgen.geometry.space import Space
 from smvgen.progress import tell
+from smvgen.recorders import translation
 from smvgen.traces import History
 
 
@@ -33,6 +35,8 @@ class Run:
     converged: bool
     growing: bool = False
     notes: tuple[str, ...] = ()
+    space: Space | None = None
+    """The one that a user's recorder chose."""
 
 
 @dataclass(eq=False)
@@ -47,6 +51,13 @@ class Job:
     """The user brought the fit, so no other fit may take its place."""
     result: Fit | None = None
     """The fit that the trace has to end on."""
+    fit_params: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For a call of `fit`."""
+        weights = {} if self.weights is None else {"sample_weight": self.weights.copy()}
+        return {**self.fit_params, **weights}
 
     def plain(self) -> Fit:
         if self.result is None:
@@ -61,16 +72,28 @@ class Job:
 
     def fit(self, **changes: Any) -> Fit:
         """A new fit, with these parameters changed."""
-        estimator = self.fresh(**changes)
-        keywords = {} if self.weights is None else {"sample_weight": self.weights.copy()}
+        return self.run(self.fresh(**changes))
+
+    def run(self, estimator: Any) -> Fit:
+        """Fits this clone of the plan."""
         tell(f"Fitting {type(estimator).__name__}")
-        with refusals_of(estimator):
-            # With copy_x=False and the like, a fit writes to its input.
-            data = deepcopy(self.data)
+        with refusals_of(estimator), self._data_for(estimator) as data:
             if hasattr(estimator, "fit_predict") and getattr(estimator, "compute_labels", True):
-                return Fit(estimator, np.asarray(estimator.fit_predict(data, **keywords)))
-            estimator.fit(data, **keywords)
+                return Fit(estimator, np.asarray(estimator.fit_predict(data, **self.keywords)))
+            estimator.fit(data, **self.keywords)
         return Fit(estimator, labels_of(estimator, self.data))
+
+    @contextmanager
+    def _data_for(self, estimator: Any) -> Iterator[Any]:
+        if translation.is_needed(estimator):
+            own = estimator.metric
+            estimator.metric, data = translation.translated(estimator, self.data)
+            yield data
+            estimator.metric = own
+        else:
+            # A fit may write to its input, unless it is one that takes its own copy.
+            copies = type(estimator) in (KMeans, BisectingKMeans) and estimator.copy_x
+            yield self.data if copies else deepcopy(self.data)
 
     def require_seed(self) -> None:
         """Another start may reach the same labels by other iterations, so luck is not tried."""
@@ -108,6 +131,13 @@ def refusals_of(estimator: Any) -> Iterator[None]:
         yield
     except SmvgenError:
         raise
-    except (ValueError, TypeError, KeyError, MemoryError) as error:
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        AssertionError,
+        NotImplementedError,
+        MemoryError,
+    ) as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise InputError(f"{type(estimator).__name__} cannot run: {cause}") from error

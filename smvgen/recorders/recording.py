@@ -1,6 +1,6 @@
 """Runs an estimator, and holds whatever its recorder finds to the labels of a plain fit."""
 
-from contextlib import suppress
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,96 +9,126 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.frozen import FrozenEstimator
 
 from smvgen import limits
-from smvgen.arrays import NOISE, Floats
+from smvgen.arrays import NOISE, PENDING
 from smvgen.errors import InputError
+from smvgen.geometry.metrics import Metric
 from smvgen.geometry.space import Space
-from smvgen.recorders import inspection, pipelines
+from smvgen.recorders import inputs, inspection, measures, pipelines, searches, translation
 from smvgen.recorders.job import Fit, Job, NotReplayable, Run, labels_of, refusals_of
 from smvgen.recorders.registry import is_registered, recorder_for
 from smvgen.recorders.seeds import seeded
-from smvgen.tables import Table, as_table
 from smvgen.traces import History, Origin, Trace, aligned_history
 
 
-def record(estimator: Any, X: Any, *, sample_weight: Any = None) -> Trace:
-    """The iterations of a clusterer, or of a Pipeline that ends in one, on `X`.
+def record(
+    estimator: Any,
+    X: Any,
+    *,
+    sample_weight: Any = None,
+    metric: Any = None,
+    fit_params: Mapping[str, Any] | None = None,
+    space: Space | None = None,
+) -> Trace:
+    """The iterations of a clusterer on `X`. It may end a Pipeline, or be inside a search.
 
     The trace ends on the labels of a plain fit or, if the estimator is already fitted, on its own.
     Where the iterations cannot be had, it holds those labels alone and `origin.final_only` says
     why. The estimator and the data are left as they were.
+
+    metric: the distance to judge by, if not the estimator's own. It does not change the fit.
+    fit_params: further keywords for `fit`, such as KPrototypes' `categorical`.
+    space: that of an earlier trace on X, to be shared if this run has its metric.
     """
+    estimator = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+    sample_weight, weight_notes = inputs.weights_for(estimator, X, sample_weight)
+    params = _params(estimator, sample_weight, fit_params)
+    estimator, search_notes = searches.settled(estimator, X, params)
     given = inspection.last_step(estimator)
     if not is_registered(given):
         inspection.require_clusterer(given)
     prefitted = inspection.is_fitted(given)
     with refusals_of(given):
-        whole, notes = (deepcopy(estimator), ()) if prefitted else seeded(estimator)
+        whole, seed_notes = (deepcopy(estimator), ()) if prefitted else seeded(estimator)
     clusterer = inspection.last_step(whole)
-    table, feature_names = _input_of(whole, X, prefitted)
-    job = _job(clusterer, table, sample_weight, prefitted)
+    own_params = pipelines.params_of_last_step(whole, params)
+    distance = measures.judging_metric(clusterer, own_params, metric)
+    if space and not prefitted and whole is clusterer and _measures_by(space, distance):
+        seen = inputs.input_in(space, X)
+    else:
+        seen = inputs.input_of(whole, X, params, distance or Metric(), prefitted)
+    job = _job(clusterer, seen, own_params, prefitted)
     run, final_only = _run(job)
 
     fitted: Any = job.result.estimator if job.result else None
-    if feature_names is not None and hasattr(fitted, "n_features_in_"):
-        fitted.feature_names_in_ = feature_names
-    seed = getattr(clusterer, "random_state", None)
-    origin = Origin(
-        algorithm=type(clusterer).__name__,
-        parameters=inspection.as_json(inspection.parameters_of(job.plan)),
-        seed=int(seed) if isinstance(seed, Integral) else None,
-        notes=(*notes, *pipelines.notes(whole), *run.notes),
-        final_only=final_only,
-        dtype="float32" if job.data.dtype == np.float32 else "float64",
-    )
-    memberships: Any = getattr(fitted, "memberships_", None)
-    history = run.history
-    if np.ndim(memberships) != 2 or len(memberships) != len(job.space):
-        memberships = None
-    elif history.names == tuple(range(len(history.names))):
-        # A fuzzy cluster may be no object's first choice.
-        clusters = max(len(history.names), len(memberships[0]))
-        history = replace(history, names=tuple(range(clusters)))
+    if seen.feature_names is not None and hasattr(fitted, "n_features_in_"):
+        fitted.feature_names_in_ = seen.feature_names
+    notes = (*weight_notes, *search_notes, *seed_notes, *pipelines.notes(whole), *run.notes)
+    if distance is not None:
+        space = measures.as_fitted(job.space, fitted)
+    elif run.space is not None:
+        space = run.space
+    else:
+        space, notes = job.space, notes + measures.assumption(given)
+    origin = _origin(job, notes, final_only, pipelines.step_names(whole))
+    history, memberships = _with_memberships(run.history, fitted)
     return Trace(
         history,
-        job.space,
+        space,
         run.converged,
         run.growing,
-        table.source,
+        seen.source,
         origin,
         memberships,
-        pipelines.ending_in(whole, fitted),
+        searches.ending_in(whole, fitted),
         job.weights,
     )
 
 
-def _input_of(whole: Any, X: Any, prefitted: bool) -> tuple[Table, Any]:
-    """What the clusterer sees, and the feature names that a plain fit would have kept."""
-    # All the work is on arrays, about which an estimator that knows names would warn.
-    known = vars(inspection.last_step(whole)).pop("feature_names_in_", None)
-    if inspection.is_pipeline(whole):
-        table, X = pipelines.transformed(whole, X, prefitted)
-    elif known is not None and hasattr(X, "columns"):
-        table = as_table(X, columns=list(known))
-    else:
-        table = as_table(X)
-    if not hasattr(X, "columns"):
-        return table, known
-    # A table is float64, but scikit-learn works on a float32 frame in float32.
-    dtypes = dict(zip(map(str, X.columns), getattr(X, "dtypes", ()), strict=False))
-    if {str(dtypes.get(name)).lower() for name in table.source.columns} == {"float32"}:
-        table = replace(table, features=table.features.astype(np.float32))
-    if prefitted:
-        return table, known
-    named = table.source.columns and all(isinstance(column, str) for column in X.columns)
-    return table, np.array(table.source.columns, object) if named else None
+def _params(estimator: Any, sample_weight: Any, fit_params: Any) -> dict[str, Any]:
+    if not isinstance(fit_params, Mapping | None):
+        raise InputError('fit_params must map names to values, as in {"categorical": [0, 2]}.')
+    params = dict(fit_params or {})
+    if sample_weight is not None:
+        params["sample_weight"] = sample_weight
+    return pipelines.addressed(estimator, params)
 
 
-def _job(clusterer: Any, table: Table, sample_weight: Any, prefitted: bool) -> Job:
-    space = Space.of(table.features, inspection.metric_of(clusterer))
-    data = table.features if hasattr(table.features, "dtype") else space.points
+def _measures_by(space: Space, distance: Metric | None) -> bool:
+    return space.distance == (distance or Metric())
+
+
+def _origin(job: Job, notes: tuple[str, ...], final_only: str, steps: tuple[str, ...]) -> Origin:
+    seed = getattr(job.plan, "random_state", None)
+    parameters = inspection.parameters_of(job.plan)
+    if job.fit_params:
+        parameters["fit_params"] = job.fit_params
+    return Origin(
+        algorithm=type(job.plan).__name__,
+        parameters=inspection.as_json(parameters),
+        seed=int(seed) if isinstance(seed, Integral) else None,
+        notes=notes,
+        final_only=final_only,
+        dtype="float32" if job.data.dtype == np.float32 else "float64",
+        steps=steps,
+    )
+
+
+def _with_memberships(history: History, fitted: Any) -> tuple[History, Any]:
+    memberships: Any = getattr(fitted, "memberships_", None)
+    if np.ndim(memberships) != 2 or len(memberships) != history.n_objects:
+        return history, None
+    if history.names == tuple(range(len(history.names))):
+        # A fuzzy cluster may be no object's first choice.
+        clusters = max(len(history.names), len(memberships[0]))
+        history = replace(history, names=tuple(range(clusters)))
+    return history, memberships
+
+
+def _job(clusterer: Any, seen: inputs.Input, params: Mapping[str, Any], prefitted: bool) -> Job:
+    data, space = seen.data, seen.space
     k = getattr(clusterer, "n_clusters", getattr(clusterer, "n_components", None))
     if isinstance(k, Integral) and not prefitted:
         if int(k) > len(space):
@@ -106,30 +136,20 @@ def _job(clusterer: Any, table: Table, sample_weight: Any, prefitted: bool) -> J
                 f"{k:,} clusters were asked for, but the data has only {len(space):,} objects."
             )
         limits.require_within(int(k), limits.CLUSTERS, "clusters")
-    weights = None if sample_weight is None else _weights(clusterer, sample_weight, len(space))
-    job = Job(clone(clusterer, safe=False), data, weights, space, prefitted)
-    if prefitted:
-        features = getattr(clusterer, "n_features_in_", data.shape[1])
-        if features != data.shape[1]:
-            raise InputError(
-                f"{type(clusterer).__name__} was fitted on {features:,} features, but the data has "
-                f"{data.shape[1]:,}. Pass the data it was fitted on, or an unfitted estimator."
-            )
-        job.result = Fit(clusterer, labels_of(clusterer, data))
+    others = dict(params)
+    weights = inputs.checked_weights(clusterer, others.pop("sample_weight", None), len(space))
+    job = Job(clone(clusterer, safe=False), data, weights, space, prefitted, fit_params=others)
+    if not prefitted:
+        translation.spell_out(job.plan, space, seen.source)
+        return job
+    features = getattr(clusterer, "n_features_in_", data.shape[1])
+    if features != data.shape[1]:
+        raise InputError(
+            f"{type(clusterer).__name__} was fitted on {features:,} features, but the data has "
+            f"{data.shape[1]:,}. Pass the data it was fitted on, or an unfitted estimator."
+        )
+    job.result = Fit(clusterer, labels_of(clusterer, data))
     return job
-
-
-def _weights(clusterer: Any, sample_weight: Any, n_objects: int) -> Floats:
-    if not has_fit_parameter(clusterer, "sample_weight"):
-        raise InputError(f"{type(clusterer).__name__} takes no sample_weight: leave it out.")
-    with suppress(TypeError, ValueError):
-        weights = np.array(sample_weight, np.float64)
-        if weights.shape in ((), (n_objects,)) and np.isfinite(weights).all() and weights.any():
-            return np.full(n_objects, weights)
-    raise InputError(
-        f"sample_weight must hold a finite number for each of the {n_objects:,} objects, "
-        "and not only zeros."
-    )
 
 
 def _run(job: Job) -> tuple[Run, str]:
@@ -141,8 +161,7 @@ def _run(job: Job) -> tuple[Run, str]:
             run = replace(run, history=_ending_on(job, run.history))
     except NotReplayable as reason:
         fitted, labels = job.plain()
-        converged = bool(getattr(fitted, "converged_", True))
-        return Run(_single(labels, len(job.space)), converged), str(reason)
+        return Run(_single(labels, len(job.space)), inspection.converged(fitted)), str(reason)
     return run, ""
 
 
@@ -177,4 +196,4 @@ def _single(labels: Any, n_objects: int) -> History:
     numbered = labels.dtype.kind == "i" and labels.shape == (n_objects,)
     if numbered and labels.min() >= NOISE and labels.max() < min(n_objects, limits.CLUSTERS):
         return History.of_codes([labels])
-    return aligned_history([labels], n_objects)
+    return aligned_history([labels], n_objects, noise=[PENDING])  # nothing waits in final labels

@@ -30,8 +30,8 @@ _RECORDERS: dict[type, Recorder] = {
 def register_recorder(estimator_class: type) -> Callable[[UserRecorder], UserRecorder]:
     """Decorates `function(estimator, X) -> Trace`, which then records that class.
 
-    The function gets an unfitted clone and a copy of the data, and `sample_weight=` if there are
-    weights. If the class has a `fit`, the trace has to end on the partition of a plain one.
+    The function gets an unfitted clone and a copy of the data, and any weights and fit
+    parameters. If the class has a `fit`, the trace has to end on the partition of a plain one.
     """
     if not isinstance(estimator_class, type):
         raise InputError("register_recorder takes a class: write @register_recorder(MyEstimator).")
@@ -76,15 +76,12 @@ def _overridden(kind: type, parent: type) -> str | None:
 def _record_with(function: Callable[..., Trace], job: Job) -> Run:
     job.require_seed()
     estimator = job.fresh()
-    keywords = {} if job.weights is None else {"sample_weight": job.weights.copy()}
-    trace = function(estimator, deepcopy(job.data), **keywords)
+    trace = function(estimator, deepcopy(job.data), **job.keywords)
     if not isinstance(trace, Trace) or trace.history.n_objects != len(job.space):
         raise InputError(
             f"The recorder of {type(estimator).__name__} must return a Trace of all the objects, "
             "such as Trace.from_labels(history, X)."
         )
-    if not hasattr(estimator, "metric"):
-        job.space = trace.space
     if hasattr(estimator, "fit") or hasattr(estimator, "fit_predict"):
         job.plain()
-    return Run(trace.history, trace.converged, trace.growing, trace.origin.notes)
+    return Run(trace.history, trace.converged, trace.growing, trace.origin.notes, trace.space)

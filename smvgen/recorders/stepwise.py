@@ -9,7 +9,7 @@ def record(job: Job) -> Run:
         job.require_seed()
     estimator = job.fresh()
     with refusals_of(estimator):
-        history = History.of_codes(estimator.iterate(job.data))
+        history = History.of_codes(estimator.iterate(job.data, **job.fit_params))
     if not job.prefitted:
         job.result = Fit(estimator, estimator.labels_)
     return Run(history, estimator.converged_)

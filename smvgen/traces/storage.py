@@ -31,13 +31,14 @@ def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
     space, source = traces[0].space, traces[0].source
     about = {
         "format": FORMAT,
-        "metric": space.metric,
+        "metric": space.distance.as_json(),
         "shape": list(map(int, space.points.shape)),
         "source": _source_about(source),
         "runs": [_about(trace) for trace in traces],
     }
     arrays: dict[str, Any] = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
     arrays |= {name: getattr(source, name) for name in _SOURCE_ARRAYS}
+    arrays["distances"] = space.stored_distances()
     if sparse.issparse(space.points):
         arrays |= {f"points_{part}": getattr(space.points, part) for part in _SPARSE_PARTS}
     else:
@@ -111,7 +112,7 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
         parts = tuple(arrays[f"points_{part}"] for part in _SPARSE_PARTS)
         points = sparse.csr_array(parts, tuple(about["shape"]))
         points.check_format()
-    space = Space.of(points, about["metric"])
+    space = Space.restored(points, about["metric"], arrays.get("distances"))
     if about["format"] == 1:
         for run in about["runs"]:
             run["origin"]["steps"] = _steps_in_format_1(run["origin"]["notes"])

@@ -15,8 +15,9 @@ from scipy import sparse
 from smvgen.arrays import PENDING, Flags, Floats
 from smvgen.errors import InputError
 from smvgen.files import write_file
+from smvgen.geometry.reading import space_of
 from smvgen.geometry.space import Space
-from smvgen.tables import Source, as_table, in_order_of, several
+from smvgen.tables import Source, in_order_of, several
 from smvgen.traces.alignment import aligned_history
 from smvgen.traces.history import History
 
@@ -63,7 +64,7 @@ class Trace:
         X: Any,
         *,
         converged: bool = True,
-        metric: str = "euclidean",
+        metric: Any = "euclidean",
         noise: Any = None,
     ) -> "Trace":
         """A run from anywhere.
@@ -73,8 +74,7 @@ class Trace:
         `noise` is a further label that means noise, or several. A pandas Series of labels is
         matched to a frame by index.
         """
-        table = as_table(X)
-        space = Space.of(table.features, metric)
+        table, space = space_of(X, metric)
         if not isinstance(history, Iterable) or isinstance(history, str):
             raise InputError("The history must have shape (iterations, objects).")
         # Iterating over a frame would give its column names.

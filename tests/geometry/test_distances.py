@@ -24,7 +24,7 @@ def all_pairs(distances, n=200):
 
 @given(X=points(), precise=st.booleans())
 def test_tiles_are_within_their_stated_error(X, precise):
-    distances, rows = distances_in(Space.of(X)), np.arange(len(X))
+    distances, rows = distances_in(Space.of(X))[0], np.arange(len(X))
     scores, error = distances.tiles(rows, rows, precise=precise)(slice(None), slice(None))
     assert abs(scores - all_pairs(distances)).max() <= error
 
@@ -38,7 +38,7 @@ def test_sparse_tiles_are_within_their_stated_error(X):
 
 @given(X=points(), metric=st.sampled_from(["manhattan", "euclidean"]))
 def test_projections_and_radii_bound_every_distance(X, metric):
-    distances = distances_in(Space.of(X, metric))
+    distances = distances_in(Space.of(X, metric))[0]
     space = distances.coordinates
     exact = all_pairs(distances) ** (1 / space.power)
     heights, radii = space.split(X).heights, space.radii(X, X[0])

@@ -39,7 +39,7 @@ from smvgen.geometry import Space
         ([[1, 0.2], [0.2, 1]], "precomputed", "not similarities"),
         ([[0, np.inf], [np.inf, 0]], "precomputed", "inf in row 0, column 1"),
         (sparse.csr_array(1 - np.eye(2)), "precomputed", "sparse"),
-        ([[1]], "hamming", "Unknown metric 'hamming'"),
+        ([[1]], "haming", "did you mean hamming"),
         ([[1]], [], "Unknown metric"),
     ],
 )

@@ -1,6 +1,8 @@
 import os
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, _kmeans
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from smvgen.recorders import kmeans, lloyd, record, shortcut
+from smvgen.recorders import record, watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -48,24 +51,25 @@ def runs(draw):
 
 
 @pytest.fixture(autouse=True, scope="module")
-def two_threads():
-    """On more, scikit-learn's own fits differ from each other in the last digit."""
-    with lloyd.openmp().limit(limits=min(2, lloyd.thread_count())):
+def one_thread():
+    """On more than two, scikit-learn's own fits differ from each other in the last digit."""
+    with threadpool_limits(1, "openmp"):
         yield
 
 
-def recorded_without(follower, estimator, X, weights=None):
+def refitted(estimator, X, weights=None):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(kmeans, follower, lambda *_: None)
+        patch.setattr(watching, "import_module", lambda _: None)
         return record(estimator, X, sample_weight=weights)
 
 
 @given(runs())
 def test_every_iteration_is_that_of_a_fit_cut_short(run):
     estimator, X, weights = run
-    trace = recorded_without("_refitted", estimator, X, weights)
+    trace = record(estimator, X, sample_weight=weights)
     plain = clone(estimator).fit(X, sample_weight=weights)
     assert not trace.origin.final_only
+    assert not trace.origin.notes
     assert len(trace) in (plain.n_iter_, plain.n_iter_ + 1)
     np.testing.assert_array_equal(trace.final_labels, plain.labels_)
     np.testing.assert_array_equal(trace.estimator.cluster_centers_, plain.cluster_centers_)
@@ -76,20 +80,50 @@ def test_every_iteration_is_that_of_a_fit_cut_short(run):
 
 @settings(max_examples=25)
 @given(runs())
-def test_refitting_finds_the_same_run_as_the_replay(run):
-    replayed, refitted = recorded_without("_refitted", *run), recorded_without("_replayed", *run)
-    np.testing.assert_array_equal(refitted.labels, replayed.labels)
-    assert refitted.converged == replayed.converged
+def test_refitting_finds_the_watched_run_from_its_second_assignment(run):
+    estimator, X, weights = run
+    estimator.set_params(n_init=3 if isinstance(estimator.init, str) else 1)
+    watched, rebuilt = record(estimator, X, sample_weight=weights), refitted(*run)
+    assert "cut short" in rebuilt.origin.notes[0]
+    assert rebuilt.converged == watched.converged
+    later = watched.labels[1:]
+    np.testing.assert_array_equal(rebuilt.labels[: len(later)], later)
+    np.testing.assert_array_equal(rebuilt.final_labels, watched.final_labels)
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-@pytest.mark.parametrize("kind", ["normal", "ties", "repeats", "far"])
-def test_the_shortcut_changes_no_label(kind, dtype, monkeypatch):
-    X = awkward(kind, 20_000, 2, np.random.default_rng(1)).astype(dtype)
-    estimator = KMeans(12, init="random", n_init=1, max_iter=25, tol=0, random_state=0)
-    expected = record(estimator, X).labels
-    monkeypatch.setattr(shortcut, "FEWEST_DISTANCES", 0)
-    np.testing.assert_array_equal(recorded_without("_refitted", estimator, X).labels, expected)
+def test_a_fit_that_calls_other_names_is_refitted(monkeypatch):
+    original = _kmeans._kmeans_single_lloyd
+    monkeypatch.setattr(_kmeans, "_kmeans_single_lloyd", lambda *a, **k: original(*a, **k))
+    trace = record(KMeans(4, random_state=0), np.random.default_rng(0).random((99, 2)))
+    assert "cut short" in trace.origin.notes[0]
+    assert len(trace) > 1
+
+
+def test_scikit_learn_is_untouched_during_a_fit_and_after_it():
+    before, pools, seen = dict(vars(_kmeans)), threadpool_info(), []
+
+    def init(X, k, random_state):
+        seen.append(vars(_kmeans) == before)
+        return X[:k]
+
+    X = np.random.default_rng(0).random((99, 2))
+    record(KMeans(4, init=init, n_init=1), X)
+    assert seen == [True]
+    assert (vars(_kmeans), threadpool_info()) == (before, pools)
+    fitted = pickle.loads(pickle.dumps(record(KMeans(4, random_state=0), X).estimator))
+    assert vars(fitted).keys() == vars(KMeans(4).fit(X)).keys()
+
+
+def test_recordings_and_plain_fits_in_other_threads_do_not_mix():
+    X = np.random.default_rng(0).random((250, 3))
+
+    def work(seed):
+        estimator = KMeans(6, n_init=3, random_state=seed)
+        return record(estimator, X).labels if seed % 2 else estimator.fit_predict(X)
+
+    with ThreadPoolExecutor(4) as pool:
+        for seed, labels in enumerate(list(pool.map(work, range(24)))):
+            np.testing.assert_array_equal(labels, work(seed))
 
 
 def test_the_run_goes_from_the_seeds_to_a_confirming_repeat():
@@ -134,7 +168,7 @@ def test_an_init_with_its_own_randomness_is_asked_once_a_start():
     assert trace.estimator.init is init
 
 
-def test_many_threads_in_float32_still_give_a_run_and_a_small_job_loads_no_numba():
+def test_many_threads_in_float32_still_give_a_run():
     code = """
 import sys, numpy as np
 from sklearn.cluster import KMeans
@@ -143,7 +177,7 @@ for seed in range(6):
     X = np.random.default_rng(seed).integers(0, 30, (8000, 2)).astype("f4") / 10
     trace = record(KMeans(9, random_state=seed), X)
     assert not trace.origin.final_only and (trace.final_labels == trace.estimator.labels_).all()
-assert not {"numba", "smvgen.algorithms.som", "smvgen.algorithms.valleys"} & set(sys.modules)
+assert not {"smvgen.algorithms.som", "smvgen.algorithms.valleys"} & set(sys.modules)
 """
     environment = os.environ | {"OMP_NUM_THREADS": "5", "OMP_WAIT_POLICY": "passive"}
     subprocess.run([sys.executable, "-c", code], check=True, env=environment)

@@ -119,10 +119,10 @@ def test_birch_labels_every_object_by_the_tree_so_far():
 
 
 @pytest.mark.parametrize("strategy", ["biggest_inertia", "largest_cluster"])
-@pytest.mark.parametrize("replay_fails", [False, True])
-def test_each_bisection_is_a_fit_with_fewer_clusters(strategy, replay_fails, monkeypatch):
-    if replay_fails:
-        monkeypatch.setattr(bisecting, "_replayed", lambda _: record(KMeans(2), X).history)
+@pytest.mark.parametrize("unseen", [False, True])
+def test_each_bisection_is_a_fit_with_fewer_clusters(strategy, unseen, monkeypatch):
+    if unseen:
+        monkeypatch.setattr(bisecting, "_watched", lambda job: (job.fit(), []))
     else:
         monkeypatch.delattr(bisecting, "aligned_history")
     estimator = BisectingKMeans(7, bisecting_strategy=strategy, n_init=3, random_state=0)

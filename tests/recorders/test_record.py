@@ -20,6 +20,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from smvgen.errors import InputError
 from smvgen.recorders import record, register_recorder, reseeded
+from smvgen.tables import read_table
 from smvgen.traces import Trace
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -173,9 +174,6 @@ def test_parameters_are_strict_json_with_no_addresses():
         (LogisticRegression(), X, None, "not a clusterer"),
         (IsolationForest(), X, None, "not a clusterer"),
         (make_pipeline(PCA()), X, None, "not a clusterer"),
-        (DBSCAN(metric="chebyshev"), X, None, "chebyshev"),
-        (DBSCAN(metric="minkowski", p=3), X, None, "p=3"),
-        (DBSCAN(metric=np.dot), X, None, "precomputed"),
         (SpectralClustering(affinity="precomputed"), cdist(X, X), None, "affinity"),
     ],
 )
@@ -225,3 +223,11 @@ def test_reseeded_changes_only_the_last_steps_seed():
     assert pipeline[1].random_state == 0
     with pytest.raises(InputError, match="no random_state"):
         reseeded(DBSCAN(), 1)
+
+
+def test_a_files_weights_are_used_where_they_can_be(tmp_path):
+    path = tmp_path / "weighted.arff"
+    path.write_text("@relation r\n@attribute x numeric\n@data\n0\n1, {5}\n9\n")
+    table = read_table(path)
+    assert record(KMeans(2), table).sample_weight.tolist() == [1, 5, 1]
+    assert "no weights" in record(Birch(n_clusters=2), table).origin.notes[0]

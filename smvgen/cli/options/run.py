@@ -33,7 +33,12 @@ def run(parser: ArgumentParser) -> None:
     )
     add("--not-converged", action="store_true", help="that run stopped before it converged")
     add("--labels", metavar="COL", help="final labels made elsewhere")
-    add("--metric", choices=["euclidean", "manhattan", "cosine", "precomputed"])
+    add(
+        "--metric",
+        metavar="NAME",
+        help="the distance: any that scikit-learn or SciPy names, gower, precomputed, "
+        "or with options as in 'minkowski(p=3)' (default: euclidean)",
+    )
     seed(parser)
 
 

@@ -20,10 +20,12 @@ def table_options(arguments: Namespace) -> dict[str, Any]:
     labels = getattr(arguments, "labels", None)
     if arguments.noise and not (labels or getattr(arguments, "history", None)):
         raise InputError("--noise describes labels made elsewhere, and none were given.")
+    # These distances are made for categories, so leaving text out would defeat them.
+    compares_text = (getattr(arguments, "metric", None) or "").startswith(("gower", "hamming"))
     return dict(
         columns=column_names(arguments.columns),
         exclude=column_names(arguments.exclude),
-        categorical=column_names(arguments.categorical),
+        categorical=column_names(arguments.categorical) or (["all"] if compares_text else None),
         labels=labels if isinstance(labels, str) else None,
         **{name: getattr(arguments, name) for name in ("id", "truth", "noise", "scale", "missing")},
         **dialect_from(arguments),

@@ -13,11 +13,12 @@ from smvgen.errors import InputError, option
 from smvgen.quoting import shown
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.features import Part, assemble, describe, kept_rows, learn_inputs
+from smvgen.tables.labels import Labels
 from smvgen.tables.numbers import read_numbers
 from smvgen.tables.periods import periods_of
 from smvgen.tables.preparation import Preparation
 from smvgen.tables.roles import Choices, Roles, assign_roles
-from smvgen.tables.sheet import Sheet, Texts, as_text, find_columns
+from smvgen.tables.sheet import Sheet, Texts, as_text, find_columns, listed
 from smvgen.tables.table import Source, Table
 from smvgen.tables.totals import find_totals
 
@@ -73,10 +74,11 @@ def _table(sheet: Sheet, roles: Roles, choices: Choices, treatment: Treatment) -
     ]
     labelled = {x: x.labels(noise) for x in (roles.labels, *roles.aside) if x}
     labelled |= {x: x.labels() for x in [roles.truth] if x}
-    keep = kept_rows(sheet, parts + [Part(*x, feature=False) for x in labelled.items()], missing)
+    needed = parts + [Part(*x, feature=False) for x in labelled.items()]
+    keep = kept_rows(sheet, needed, missing)
     inputs = learn_inputs(parts, keep, missing)
     matrix = assemble(sheet, parts, inputs, keep, np.float64 if sheet.handmade else None)
-    notes = [*sheet.notes, *describe(parts, inputs, keep, missing)]
+    notes = [*sheet.notes, *describe(parts, inputs, keep, missing), *_lookalikes(needed)]
     if scale is None and roles.encoded:
         scale = "minmax"
         notes.append(
@@ -170,6 +172,12 @@ def _is_id_like(column: Column, roles: Roles) -> bool:
     typical = np.nanmedian(column.numbers.values)
     rest = [np.abs(x.numbers.values[:100], dtype=float) for x in others if x.numbers]
     return all((typical > 100 * values).mean() > 0.9 for values in rest)
+
+
+def _lookalikes(parts: Sequence[Part]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part.content, Labels) and (names := part.content.lookalikes()):
+            yield f"Column {shown(part.column.name)} has {listed(names)} as different values."
 
 
 def _doubts(roles: Roles, id_like: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """Columns that name a class, a cluster or a category."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 
 from smvgen.arrays import Flags, Rows
 from smvgen.tables.numbers import GAP, GAP_WORD
-from smvgen.tables.sheet import Cells, as_text, is_text, matches, to_numpy
+from smvgen.tables.sheet import Cells, as_text, folded, is_text, matches, to_numpy
 
 # 3, 3.0 and 3.000e+00 are one label, but 003 is another.
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0*|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?")
@@ -25,6 +27,13 @@ class Labels(NamedTuple):
     @property
     def gaps(self) -> Flags:
         return self.codes < 0
+
+    def lookalikes(self) -> list[str]:
+        """The first names that differ only in letter case, spacing or a full stop."""
+        groups = defaultdict(list)
+        for name in map(str, self.names):
+            groups[folded(name).rstrip(".")].append(name)
+        return next((names for names in groups.values() if len(names) > 1), [])
 
     def values(self, keep: Any = slice(None)) -> NDArray[Any]:
         """Integers if every label is one, and otherwise text."""
@@ -52,8 +61,9 @@ def read_labels(cells: Cells, known: Collection[Any] = (), declared: bool = Fals
         if text is None or (absent and not declared and text not in spared):
             found.append("" if "" in spared else None)
         else:
-            name = _name(text)
-            found.append(text if declared and str(name) != text else name)
+            # macOS and Windows write the same accented letter in two ways.
+            name = _name(unicodedata.normalize("NFC", text))
+            found.append(text if declared and isinstance(name, int) and str(name) != text else name)
     names = sorted({x for x in found if x is not None}, key=lambda x: (isinstance(x, str), x))
     code_of: dict[Any, int] = {name: code for code, name in enumerate(names)}
     return Labels(names, np.array([code_of.get(name, -1) for name in found], np.intp)[places])

@@ -76,7 +76,7 @@ def find_layout(lines: Sequence[Line], dialect: Dialect, spaced: bool = False) -
     names = head.aligned(top) or top.cells
     if any(value_of(name) is not None for name in names):
         notes.append(
-            f"Row {top.number} was read as column names; {option('header', False)} reads it as data."
+            f"Row {top.number} was read as column names; {option('header', False)} makes it data."
         )
     return Layout(names, top.number, head.width, tuple(notes))
 

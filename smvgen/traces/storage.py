@@ -17,16 +17,17 @@ from smvgen.arrays import PENDING
 from smvgen.errors import InputError, LimitError
 from smvgen.geometry.space import Space
 from smvgen.tables import Input, Preparation, Source
+from smvgen.traces.content import Origin, TraceContent
 from smvgen.traces.history import History, Step
-from smvgen.traces.trace import Origin, Trace
 
 T = TypeVar("T")
+Content = TypeVar("Content", bound=TraceContent)
 FORMAT = 2
 _SOURCE_ARRAYS = ("rows", "pipeline_input")
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
-def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
+def write_traces(traces: Sequence[TraceContent], file: IO[bytes]) -> None:
     """Runs on the same data share one copy of it. The same traces give the same bytes."""
     space, source = traces[0].space, traces[0].source
     about = {
@@ -64,7 +65,7 @@ def write_traces(traces: Sequence[Trace], file: IO[bytes]) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_traces(path: Path) -> list[Trace]:
+def read_contents(path: Path, kind: type[Content]) -> list[Content]:
     try:
         with zipfile.ZipFile(path) as archive:
             _require_within_limit(sum(member.file_size for member in archive.infolist()))
@@ -72,7 +73,7 @@ def read_traces(path: Path) -> list[Trace]:
                 name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
                 for name in archive.namelist()
             }
-        return _traces(json.loads(arrays["about"].tobytes()), arrays)
+        return _traces(json.loads(arrays["about"].tobytes()), arrays, kind)
     except LimitError:
         raise
     except OSError as error:
@@ -83,7 +84,7 @@ def read_traces(path: Path) -> list[Trace]:
 
 def is_trace(path: Path) -> bool:
     try:
-        return bool(read_traces(path))
+        return bool(read_contents(path, TraceContent))
     except InputError:
         return False
 
@@ -92,7 +93,7 @@ def _require_within_limit(size: int) -> None:
     limits.require_within(size, limits.STORED_TRACE_BYTES, "bytes in a stored trace")
 
 
-def _about(trace: Trace) -> dict[str, Any]:
+def _about(trace: TraceContent) -> dict[str, Any]:
     return {
         "names": trace.history.names,
         "converged": bool(trace.converged),
@@ -101,7 +102,7 @@ def _about(trace: Trace) -> dict[str, Any]:
     }
 
 
-def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
+def _traces(about: dict[str, Any], arrays: dict[str, Any], kind: type[Content]) -> list[Content]:
     if about["format"] not in (1, FORMAT):
         raise ValueError(
             f"its format is {about['format']!r}, and this smvgen reads 1 and {FORMAT}."
@@ -118,7 +119,7 @@ def _traces(about: dict[str, Any], arrays: dict[str, Any]) -> list[Trace]:
             run["origin"]["steps"] = _steps_in_format_1(run["origin"]["notes"])
     source = _source(about, arrays, space.points.shape)
     traces = [
-        Trace(
+        kind(
             _history(len(space), tuple(run["names"]), arrays, f"run{number}"),
             space,
             run["converged"],

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,51 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from smvgen.arrays import PENDING, Flags, Floats
+from smvgen.arrays import PENDING, Flags
 from smvgen.errors import InputError
 from smvgen.files import write_file
 from smvgen.geometry.reading import space_of
-from smvgen.geometry.space import Space
-from smvgen.tables import Source, in_order_of, several
+from smvgen.tables import in_order_of, several
 from smvgen.traces.alignment import aligned_history
-from smvgen.traces.history import History
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What made the run, as far as it is known."""
-
-    algorithm: str = "imported history"
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    """Plain JSON values."""
-    seed: int | None = None
-    notes: tuple[str, ...] = ()
-    """Sentences for the report, such as how a default was chosen."""
-    final_only: str = ""
-    """Why the trace holds the final labels alone, as a sentence. Empty if it holds the run."""
-    dtype: str = "float64"
-    """The precision in which the algorithm saw the data."""
-    steps: tuple[str, ...] = ()
-    """The classes of the Pipeline's steps before the clusterer."""
+from smvgen.traces.content import TraceContent
+from smvgen.traces.storage import is_trace, read_contents, write_traces
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace:
-    history: History
-    space: Space
-    converged: bool
-    """The algorithm's own stopping test passed in the last iteration."""
-    growing: bool = False
-    """Each iteration finishes a piece of the work, as in DBSCAN and BIRCH."""
-    source: Source = field(default_factory=Source)
-    origin: Origin = field(default_factory=Origin)
-    memberships: Floats | None = None
-    """(objects, clusters), from a fuzzy algorithm."""
-    estimator: Any = None
-    """The fitted estimator. It is not stored with the trace."""
-    sample_weight: Floats | None = None
-    """The weights that it was fitted with. The indices ignore them."""
-
+class Trace(TraceContent):
     @classmethod
     def from_labels(
         cls,
@@ -89,14 +56,10 @@ class Trace:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Trace":
         """Read what `save` wrote, or the trace.npz of a stored run (its first restart)."""
-        from smvgen.traces.storage import read_traces
-
         return read_traces(Path(path))[0]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .npz file. It replaces an earlier trace, but no other file."""
-        from smvgen.traces.storage import is_trace, write_traces
-
         write_file(Path(path), partial(write_traces, [self]), is_trace)
 
     def __len__(self) -> int:
@@ -132,6 +95,10 @@ class Trace:
         flags: Flags = np.array(self.history.pending_counts()) == 0
         flags[:-1] &= not self.growing
         return flags
+
+
+def read_traces(path: Path) -> list[Trace]:
+    return read_contents(path, Trace)
 
 
 def _digest(points: Any) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 import smvgen
 from smvgen.engines.choice import choose_engine
 from smvgen.model.ctl import parse
+from tests.fuzz.tables import table_targets
 from tests.samples import NAMES, case_trace
 
 SPEC = b"AG (conv -> E [!rs[0] U (AX deal <-> done)]) xor EF DunnUp | A[TRUE U maxDunn] & EG conv"
@@ -84,7 +85,7 @@ def targets(folder: Path):
 def main(seconds: float) -> int:
     faults = set()
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        for name, target in targets(Path(folder)).items():
+        for name, target in (targets(Path(folder)) | table_targets(Path(folder), damaged)).items():
             seed, deadline = 0, time.monotonic() + seconds
             while (start := time.monotonic()) < deadline:
                 seed += 1

@@ -169,3 +169,9 @@ def test_a_repeated_name_must_be_told_apart(read, refusal):
     text = "a,a,b\n1,5,3\n4,2,6\n"
     assert "several columns" in refusal(text, exclude="a")
     assert read(text, exclude="2").features.tolist() == [[1, 3], [4, 6]]
+
+
+def test_one_word_in_two_unicode_forms_is_one_value_and_lookalikes_get_a_note(read):
+    table = read(beside_x("c", ["caf\u00e9", "cafe\u0301", "Tea", "tea."]), truth="c")
+    assert table.truth.tolist() == ["café", "café", "Tea", "tea."]
+    assert table.source.notes == ("Column 'c' has 'Tea', 'tea.' as different values.",)

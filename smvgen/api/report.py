@@ -2,15 +2,21 @@
 
 import json
 import os
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from smvgen import progress
+from smvgen.api.assigning import Assignment, assign
 from smvgen.api.stored import OBJECTS, REPORT_HTML, REPORT_JSON, run_contents
 from smvgen.diagnosis.findings import Diagnosis, Verdict
 from smvgen.errors import InputError
 from smvgen.files import Content, write_folder
+from smvgen.profiles.fitted import Fitted
+from smvgen.profiles.predictor import Predictor
 from smvgen.reports.document import report_dict
 from smvgen.reports.objects import as_frame, object_columns, write_objects
 from smvgen.reports.result import Result
@@ -19,13 +25,39 @@ from smvgen.reports.text import report_text
 FAIL_ON = ("structure", "process", "any", "never")
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Report(Result):
+    fitted: Fitted | None = field(default=None, kw_only=True)
+    """What predicting needs, for a run whose trace has no estimator to tell it."""
+
     def passed(self, fail_on: str | None = None) -> bool:
         """Whether every spec of your own holds and the named verdict is valid.
 
         `fail_on` is structure, process, any or never: by default structure, if it was checked.
         """
         return passed(self, fail_on)
+
+    def predict(self, rows: Any) -> NDArray[Any]:
+        """The cluster of each raw row, or -1 for noise. Columns are matched by name.
+
+        `rows` is a frame, an array or a path. They are prepared as the run's table was.
+        """
+        preparation = self.trace.source.preparation
+        # Dropping a row would shift every later label.
+        missing = "error" if preparation and preparation.missing == "drop" else None
+        features = self._predictor.prepared(rows, missing=missing).features
+        return self.trace.history.named(self._predictor.codes_of(features))
+
+    def assign(self, rows: Any, **reading: Any) -> Assignment:
+        """As `predict`, with each row's id and whether it is unlike anything in the run.
+
+        `reading` takes `id`, `missing`, and `read_table`'s options for how a file is written.
+        """
+        return assign(self._predictor, rows, **reading)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.trace, self.fitted or Fitted.of(self.estimator))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -51,7 +83,7 @@ class Report(Result):
         """Write what `--out` writes."""
         progress.tell("Writing the reports")
         contents: dict[str, Content] = {
-            **run_contents(self.traces, self.model, self.smv),
+            **run_contents(self.traces, self.model, self.smv, self.fitted),
             REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
             REPORT_HTML: self.to_html(),
             OBJECTS: partial(write_objects, self),

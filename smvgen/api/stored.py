@@ -10,11 +10,14 @@ from smvgen.files import Content, read_text
 from smvgen.model.building import fingerprint
 from smvgen.model.model import Model
 from smvgen.model.storage import model_from_json, model_to_json
+from smvgen.profiles.fitted import Fitted
+from smvgen.profiles.predictor import Predictor
 from smvgen.traces import Trace, read_traces, write_traces
 
 MODEL_SMV, MODEL_JSON, TRACE = "model.smv", "model.json", "trace.npz"
 REPORT_JSON, REPORT_HTML, OBJECTS = "report.json", "report.html", "objects.csv"
-RUN_FILES = (MODEL_SMV, MODEL_JSON, TRACE)
+PREDICTOR = "predictor.npz"
+RUN_FILES = (MODEL_SMV, MODEL_JSON, TRACE, PREDICTOR)
 ALL_FILES = (*RUN_FILES, REPORT_JSON, REPORT_HTML, OBJECTS)
 
 
@@ -24,8 +27,15 @@ class StoredRun:
     model: Model
 
 
-def run_contents(traces: Sequence[Trace], model: Model, smv: str) -> dict[str, Content]:
-    return {MODEL_SMV: smv, MODEL_JSON: model_to_json(model), TRACE: partial(write_traces, traces)}
+def run_contents(
+    traces: Sequence[Trace], model: Model, smv: str, fitted: Fitted | None = None
+) -> dict[str, Content]:
+    return {
+        MODEL_SMV: smv,
+        MODEL_JSON: model_to_json(model),
+        TRACE: partial(write_traces, traces),
+        PREDICTOR: (fitted or Fitted.of(traces[0].estimator)).write,
+    }
 
 
 def load_run(folder: Path) -> StoredRun:
@@ -38,3 +48,13 @@ def load_run(folder: Path) -> StoredRun:
     ] != [len(trace) for trace in traces]:
         raise InputError(f"{MODEL_JSON} and {TRACE} in {folder} are not of the same run.")
     return StoredRun(traces, model)
+
+
+def load_fitted(folder: Path) -> Fitted:
+    """Format 1 has no such file."""
+    path = folder / PREDICTOR
+    return Fitted.read(path) if path.exists() else Fitted()
+
+
+def load_predictor(folder: Path) -> Predictor:
+    return Predictor(load_run(folder).traces[0], load_fitted(folder))

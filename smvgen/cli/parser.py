@@ -8,7 +8,7 @@ from smvgen.cli.options import common
 from smvgen.cli.options.model import model, templates
 from smvgen.cli.options.run import run
 from smvgen.cli.options.sweep import sweep
-from smvgen.cli.options.table import table
+from smvgen.cli.options.table import dialect, table
 from smvgen.errors import InputError
 from smvgen.version import __version__
 
@@ -39,6 +39,16 @@ def build_parser() -> argparse.ArgumentParser:
 
     compare = command("compare", "comparing:compare", "rank algorithms and cluster counts")
     common.add(compare, sweep, table, common.engine, common.json)
+
+    assign = command("assign", "assigning:assign", "place new rows in a stored run's clusters")
+    assign.add_argument("folder", type=Path, metavar="DIR", help="the stored run")
+    assign.add_argument("rows", metavar="NEW", help="a table with the run's columns, or -")
+    assign.add_argument("--out", type=Path, metavar="FILE", help="write the CSV there")
+    assign.add_argument("--id", metavar="COL", help="the column that names the rows")
+    assign.add_argument(
+        "--missing", choices=["error", "drop"], help="for gaps (default: what the run did)"
+    )
+    dialect(assign.add_argument)
 
     precluster = command("precluster", "precluster:run", "is there structure; how many clusters?")
     common.add(precluster, table, common.seed, common.json)

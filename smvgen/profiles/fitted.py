@@ -1,0 +1,79 @@
+"""What predicting needs of a fitted estimator, and its file, which holds no pickle."""
+
+import zipfile
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from smvgen.errors import InputError
+from smvgen.profiles.regions import Arrays, regions_of
+
+# Beside what skops itself trusts: a type of array, and a list of column types.
+_HARMLESS = ["numpy.dtype", "sklearn.compose._column_transformer.make_column_selector"]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    regions: Arrays = field(default_factory=dict)
+    clusterer: Any = None
+    """Only while the run is in memory."""
+    live_steps: tuple[Any, ...] = ()
+    """The fitted steps of a Pipeline before the clusterer, while the run is in memory."""
+    stored_steps: bytes = b""
+    """The same, in the format of skops."""
+    lacks: str = ""
+    """Why the steps were not stored, as a sentence."""
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Fitted":
+        if estimator is None:
+            return cls()
+        # scikit-learn is slow to import, and labels made elsewhere do without it.
+        from smvgen.recorders.inspection import last_step
+        from smvgen.recorders.pipelines import transformers
+
+        clusterer = last_step(estimator)
+        return cls(regions_of(clusterer), clusterer, tuple(transformers(estimator)))
+
+    @classmethod
+    def read(cls, path: Path) -> "Fitted":
+        try:
+            with np.load(path) as file:
+                arrays = dict(file)
+            steps, lacks = (arrays.pop(name).tobytes() for name in ("steps", "lacks"))
+        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path} cannot be read: {error}") from error
+        return cls(arrays, stored_steps=steps, lacks=lacks.decode(errors="replace"))
+
+    def write(self, file: IO[bytes]) -> None:
+        steps, lacks = self._packed() if self.live_steps else (self.stored_steps, self.lacks)
+        texts = {"steps": steps, "lacks": lacks.encode()}
+        arrays: dict[str, Any] = {name: np.frombuffer(x, np.uint8) for name, x in texts.items()}
+        arrays.update(self.regions)
+        np.savez(file, **arrays)
+
+    @cached_property
+    def steps(self) -> tuple[Any, ...]:
+        if not self.stored_steps:
+            return self.live_steps
+        import skops.io
+
+        try:
+            return tuple(skops.io.loads(self.stored_steps, trusted=_HARMLESS))
+        except Exception as error:  # skops has many ways to refuse bytes
+            raise InputError(f"The Pipeline's stored steps cannot be read: {error}") from error
+
+    def _packed(self) -> tuple[bytes, str]:
+        import skops.io
+
+        try:
+            packed = skops.io.dumps(list(self.live_steps), compression=zipfile.ZIP_DEFLATED)
+            foreign = [x for x in skops.io.get_untrusted_types(data=packed) if x not in _HARMLESS]
+        except Exception:  # a step is any object, and no step may keep the run from being stored
+            foreign = [type(step).__name__ for step in self.live_steps]
+        if not foreign:
+            return packed, ""
+        return b"", f"Its Pipeline uses {', '.join(foreign)}, and code is not stored with a run."

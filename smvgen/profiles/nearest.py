@@ -1,0 +1,111 @@
+"""Searches from new rows to a run's points."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.distances import chunks
+from smvgen.geometry.space import Space
+
+# A block of this many scores stays in the processor's cache.
+BLOCK = 2**16
+MEASURED_BLOCK = 2**21
+TREE_DIMENSIONS = 6
+FEW = 128
+
+
+def nearest_centre(features: Any, centres: Floats) -> Rows:
+    """By Euclidean distance. The features may be sparse."""
+    origin = centres.mean(axis=0)
+    offsets = centres - origin
+    thresholds = (offsets**2).sum(axis=1) / 2
+    # Moving every row is slow, and only rows far from the origin need it to keep their digits.
+    moved = origin @ origin > 1e6 * thresholds.max() and not sparse.issparse(features)
+    if not moved:
+        thresholds += offsets @ origin
+    found = np.empty(features.shape[0], np.intp)
+    for block in chunks(len(found), max(BLOCK // len(centres), 64)):
+        rows = features[block] - origin if moved else features[block]
+        if len(centres) <= FEW:
+            found[block] = highest(offsets @ rows.T - thresholds[:, None])
+        else:
+            found[block] = (rows @ offsets.T - thresholds).argmax(axis=1)
+    return found
+
+
+def highest(scores: Floats) -> Any:
+    """`argmax` over the first axis, in a fraction of its time when that axis is short."""
+    ranks = np.arange(len(scores), 0, -1, dtype=np.min_scalar_type(len(scores)))
+    return len(scores) - ((scores == scores.max(axis=0)) * ranks[:, None]).max(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Some objects of a run, among which new rows find their nearest."""
+
+    space: Space
+    rows: Rows
+
+    def nearest(self, features: Any) -> tuple[Rows, Floats]:
+        """For each new row, an object and its distance."""
+        found, distances = np.empty(features.shape[0], np.intp), np.empty(features.shape[0])
+        width = features.shape[1] if self._is_plain else max(len(self.rows), features.shape[1])
+        for block in chunks(len(found), max(MEASURED_BLOCK // width, 1)):
+            found[block], distances[block] = self._nearest(features[block])
+        return self.rows[found], distances
+
+    def between(self, features: Any) -> Floats:
+        """(new rows, landmarks)."""
+        if self.space.metric == "precomputed":
+            return np.asarray(features[:, self.rows], np.float64)
+        return self.space.distance.between(features, self._points)
+
+    def _nearest(self, features: Any) -> tuple[Rows, Floats]:
+        if not self._is_plain:
+            distances = self.between(features)
+            return distances.argmin(axis=1), distances.min(axis=1)
+        if len(self.rows) > FEW and features.shape[1] <= TREE_DIMENSIONS:
+            distances, found = self._tree.query(features)
+            return found, distances
+        found = nearest_centre(features, self._points)
+        offsets = self._points[found]
+        offsets -= features
+        return found, np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+
+    @property
+    def _is_plain(self) -> bool:
+        return self.space.metric == "euclidean" and not sparse.issparse(self.space.points)
+
+    @cached_property
+    def _points(self) -> Any:
+        return self.space.points[self.rows]
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree(self._points)
+
+
+class Recogniser:
+    """Finds the run's own objects among new rows, by where they fall on three random axes."""
+
+    def __init__(self, space: Space, rows: Rows) -> None:
+        self.axes = np.random.default_rng(0).normal(size=(space.points.shape[1], 3))
+        keys = np.nan_to_num(space.points @ self.axes)
+        # A Pipeline need not give the last digits again, above all in single precision.
+        self.tolerance = 1e-6 * keys.std(axis=0).max() + 1e-13 * np.abs(keys).max()
+        self.rows = rows[keys[rows, 0].argsort(kind="stable")]
+        self.keys = keys[self.rows]
+
+    def find(self, features: Any) -> tuple[Flags, Rows]:
+        """Which of the rows are objects of the run, and for those, which objects."""
+        keys, firsts = features @ self.axes, self.keys[:, 0]
+        closest = np.searchsorted(firsts[:-1] / 2 + firsts[1:] / 2, keys[:, 0])
+        known = np.abs(firsts[closest] - keys[:, 0]) <= self.tolerance
+        known[known] = (np.abs(self.keys[closest[known]] - keys[known]) <= self.tolerance).all(1)
+        return known, self.rows[closest[known]]

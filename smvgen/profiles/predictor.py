@@ -1,0 +1,160 @@
+"""Raw rows -> the clusters of a run."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from smvgen.arrays import NOISE, Codes, Flags
+from smvgen.errors import InputError
+from smvgen.profiles.clusterwise import cluster_means, dense, from_each_cluster
+from smvgen.profiles.familiarity import Familiarity
+from smvgen.profiles.fitted import Fitted
+from smvgen.profiles.nearest import TREE_DIMENSIONS, Landmarks, Recogniser, nearest_centre
+from smvgen.profiles.regions import Labeller, labeller_for
+from smvgen.tables import Table, read_new_rows
+from smvgen.traces import Trace
+
+# A fit may stop before its last few objects have moved. With more, the method is the wrong one.
+MOST_EXCEPTIONS = 0.01
+MOST_MEANS = 1_000
+LANDMARKS = 20_000
+
+
+class Method(NamedTuple):
+    codes_of: Callable[[Any], Codes]
+    words: str
+    """They follow "A new row goes to"."""
+    recogniser: Recogniser | None = None
+    """Of the run's objects that `codes_of` might not give their own cluster."""
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    trace: Trace
+    fitted: Fitted
+
+    def prepared(self, rows: Any, **reading: Any) -> Table:
+        """The rows as the clusterer would have seen them. `reading` is for `read_new_rows`."""
+        steps = self.trace.origin.steps
+        if steps and self.fitted.steps:
+            from smvgen.profiles.pipelines import through_steps
+
+            table = through_steps(rows, self.fitted.steps, self.trace.source, **reading)
+            _require_finite(table.features)
+        elif steps:
+            why = self.fitted.lacks or f"Its Pipeline's fitted {', '.join(steps)} was not kept."
+            raise InputError(
+                f"This run cannot place new rows. {why} Use `predict` on the report that "
+                "smvgen.verify returns for the Pipeline."
+            )
+        else:
+            table = read_new_rows(rows, self.trace.source, **reading)
+        return replace(table, features=self._like_the_run(table.features))
+
+    def codes_of(self, features: Any) -> Codes:
+        method = self.method
+        codes = method.codes_of(features)
+        if method.recogniser:
+            known, objects = method.recogniser.find(features)
+            codes[known] = self.trace.history.final[objects]
+        return codes
+
+    def unfamiliar(self, features: Any) -> Flags:
+        return self._familiarity.unfamiliar(features)
+
+    @cached_property
+    def method(self) -> Method:
+        """The first that gives the run's own objects their clusters, or else their neighbours'."""
+        space, own = self.trace.space, self.trace.history.final
+        if "cores" in self.fitted.regions:
+            # Only a border object can be nearer to a core of another cluster than to its own.
+            others = np.setdiff1d(np.arange(len(space)), self.fitted.regions["cores"])
+            method = self._under_names(*labeller_for(self.fitted.regions, space))
+            return method._replace(recogniser=Recogniser(space, others) if len(others) else None)
+        for method in self._candidates():
+            with suppress(ValueError, TypeError):  # an estimator's predict may want more than rows
+                exceptions = np.flatnonzero(method.codes_of(space.points) != own)
+                if not len(exceptions):
+                    return method
+                if len(exceptions) <= MOST_EXCEPTIONS * len(own):
+                    return method._replace(recogniser=Recogniser(space, exceptions))
+        return self._by_nearest_object()
+
+    def _candidates(self) -> Iterator[Method]:
+        space, own = self.trace.space, self.trace.history.final
+        euclidean = space.metric in ("euclidean", "sqeuclidean")
+        if self.fitted.regions and euclidean:
+            yield self._under_names(*labeller_for(self.fitted.regions, space))
+        if hasattr(self.fitted.clusterer, "predict"):
+            yield self._under_names(self._ask_clusterer, "where the estimator predicts")
+        present = np.flatnonzero(np.bincount(own[own >= 0])).astype(np.int32)
+        if euclidean and 0 < len(present) <= MOST_MEANS and own.min() >= 0:
+            means = cluster_means(space.points, own, present[-1] + 1)[present]
+            yield Method(lambda rows: present[nearest_centre(rows, means)], "the nearest mean")
+
+    def _ask_clusterer(self, features: Any) -> NDArray[Any]:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            rows = features.astype(self.trace.origin.dtype, copy=False)
+            return np.asarray(self.fitted.clusterer.predict(rows))
+
+    def _under_names(self, labeller: Labeller, words: str) -> Method:
+        """A label that no object of the run has is no cluster of it."""
+        names = self.trace.history.names
+        codes = {str(name): code for code, name in enumerate(names)}
+
+        def codes_of(features: Any) -> Codes:
+            labels = labeller(features)
+            if labels.dtype.kind == "i" and names == tuple(range(len(names))):
+                return np.where(labels < len(names), labels, NOISE).astype(np.int32)
+            distinct, places = np.unique(labels, return_inverse=True)
+            return np.array([codes.get(str(x), NOISE) for x in distinct], np.int32)[places]
+
+        return Method(codes_of, words)
+
+    def _by_nearest_object(self) -> Method:
+        space, own = self.trace.space, self.trace.history.final
+        rows, words = np.arange(len(space)), "the cluster of the nearest object"
+        has_tree = space.metric == "euclidean" and space.points.shape[1] <= TREE_DIMENSIONS
+        if len(space) > LANDMARKS and not has_tree:
+            groups = np.maximum(own, NOISE) + 1
+            quotas = np.maximum(np.bincount(groups) * LANDMARKS / len(own), 20)
+            rows = from_each_cluster(groups, quotas)
+            words += f" in a sample of {len(rows):,}"
+        codes_of = partial(_of_nearest, Landmarks(space, rows), own)
+        return Method(codes_of, words, Recogniser(space, np.arange(len(space))))
+
+    @cached_property
+    def _familiarity(self) -> Familiarity:
+        return Familiarity(self.trace.space, self.trace.history.final)
+
+    def _like_the_run(self, features: Any) -> Any:
+        points = self.trace.space.points
+        if features.shape[1] != points.shape[1]:
+            wanted = "features"
+            if self.trace.space.metric == "precomputed":
+                wanted = "objects, and a new row is its distance to each of them"
+            raise InputError(
+                f"The new rows have {features.shape[1]:,} columns, but the run has "
+                f"{points.shape[1]:,} {wanted}."
+            )
+        if sparse.issparse(points):
+            return sparse.csr_array(features, dtype=np.float64)
+        return dense(features).astype(np.float64, copy=False)
+
+
+def _of_nearest(landmarks: Landmarks, codes: Codes, features: Any) -> Codes:
+    return codes[landmarks.nearest(features)[0]]
+
+
+def _require_finite(features: Any) -> None:
+    if not np.isfinite(features.sum()):
+        row = np.flatnonzero(~np.isfinite(features.sum(axis=1)))[0]
+        raise InputError(f"New row {row} (from 0) has a gap that the Pipeline's steps do not fill.")

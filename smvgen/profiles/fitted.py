@@ -1,7 +1,7 @@
 """What predicting needs of a fitted estimator, and its file, which holds no pickle."""
 
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -47,6 +47,10 @@ class Fitted:
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} cannot be read: {error}") from error
         return cls(arrays, stored_steps=steps, lacks=lacks.decode(errors="replace"))
+
+    def for_other_labels(self) -> "Fitted":
+        """The steps still hold after the clusters were changed, but the clusterer does not."""
+        return replace(self, regions={}, clusterer=None)
 
     def write(self, file: IO[bytes]) -> None:
         steps, lacks = self._packed() if self.live_steps else (self.stored_steps, self.lacks)

@@ -49,7 +49,7 @@ def build_periods(
     labels = clock.labels()
     kept_rows(sheet, [Part(clock, labels, feature=False)], treatment.missing)
     periods = periods_of(clock, labels)
-    choices = replace(choices, exclude=[*choices.exclude, clock.name])
+    choices = replace(choices, time=[clock.name])
 
     def period(rows: Rows) -> tuple[Sheet, list[Column]]:
         part = sheet.take(rows)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Category = int | str
+_BLOCK = 2**14
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,19 @@ class Preparation:
         """(objects, features), already encoded and filled -> the features."""
         if not self.offsets:
             return matrix
-        matrix = matrix.astype(self.dtype, copy=not overwrite)
-        if self.logarithm:
-            matrix = _signed_log(matrix)
-        matrix -= np.array(self.offsets)
-        matrix /= np.array(self.divisors)
-        return matrix
+        in_place = overwrite and matrix.dtype == self.dtype and matrix.flags.c_contiguous
+        features = matrix if in_place else np.empty(matrix.shape, self.dtype)
+        # A block stays in the cache through every step, and NumPy is quickest on one long row.
+        rows = min(max(_BLOCK // len(self.offsets), 1), max(len(matrix), 1))
+        offsets, divisors = np.tile(self.offsets, rows), np.tile(self.divisors, rows)
+        for start in range(0, len(matrix), rows):
+            features[start : start + rows] = matrix[start : start + rows]
+            block = features[start : start + rows].reshape(-1)
+            if self.logarithm:
+                _signed_log(block)
+            block -= offsets[: len(block)]
+            block /= divisors[: len(block)]
+        return features
 
     def originals(self, features: NDArray[Any]) -> list[Original]:
         """(objects, features) -> the user's columns."""

@@ -21,6 +21,7 @@ class Choices:
     columns: Sequence[str] = ()
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    time: Sequence[str] = ()
     as_fit: bool = False
     """Keep the columns that an estimator would get, whatever they are called."""
 
@@ -46,6 +47,7 @@ class Roles:
 
 _REASONS = {
     "exclude": "excluded",
+    "time": "periods",
     "id": "id",
     "aside": "kept aside",
     "truth": "known classes",

@@ -161,7 +161,9 @@ def _source(about: dict[str, Any], arrays: dict[str, Any], shape: tuple[int, int
     inputs = tuple(_restored(Input, column) for column in stored["inputs"])
     preparation = _restored(Preparation, stored | {"inputs": inputs})
     _, width = shape if source.pipeline_input is None else source.pipeline_input.shape
-    scaling = np.array([preparation.offsets, preparation.divisors], preparation.dtype)
+    scaling = np.array([preparation.offsets, preparation.divisors])
+    if scaling.dtype.kind != "f" or preparation.dtype not in ("float32", "float64"):
+        raise ValueError("its scaling is damaged.")
     if not {sum(len(column.features) for column in inputs), scaling.shape[1]} <= {0, width}:
         raise ValueError("its preparation does not fit its features.")
     return dataclasses.replace(source, preparation=preparation)

@@ -7,13 +7,15 @@ import numpy as np
 from hypothesis import strategies as st
 
 from smvgen import Trace
-from smvgen.model.ctl import BINDING, UNARY, UNTIL, Formula
+from smvgen.model.formulas import BINDING, CTL_UNARY, CTL_UNTIL, LTL_BINARY, LTL_UNARY, Formula
+from smvgen.model.parsing import parse
 
 CASES = {
     path.stem: json.loads(path.read_text())
     for path in sorted((Path(__file__).parent / "cases").glob("*.json"))
 }
 NAMES = ["conv", "deal", "DunnUp", "maxDunn", "diamDown", "minDiam", "done", "changed", "rs[0]"]
+ATOMS = ["size(0) >= 3", "iteration > 1", "moved <= 1", "moved(1)", "together(0, 1)", "repeats"]
 
 
 def case_trace(name):
@@ -36,11 +38,28 @@ def random_trace(seed, X=None):
 
 
 seeds = st.integers(0, 2**32 - 1)
-formulas = st.recursive(
-    st.sampled_from([*NAMES, "TRUE", "FALSE"]).map(Formula),
-    lambda inner: (
-        st.builds(Formula, st.sampled_from(UNARY), st.tuples(inner))
-        | st.builds(Formula, st.sampled_from([*BINDING, *UNTIL]), st.tuples(inner, inner))
-    ),
-    max_leaves=6,
-)
+_CONNECTIVES = [op for op in BINDING if op not in LTL_BINARY]
+_bounds = st.tuples(st.integers(0, 3), st.integers(0, 3)).map(sorted).map(tuple)
+
+
+def _formulas(leaves, unary, binary, bounded_unary, bounded_binary):
+    def wider(inner):
+        one, two = st.tuples(inner), st.tuples(inner, inner)
+        return st.one_of(
+            st.builds(Formula, st.sampled_from(["!", *unary]), one),
+            st.builds(Formula, st.sampled_from([*_CONNECTIVES, *binary * 2]), two),
+            st.builds(Formula, st.sampled_from(bounded_unary), one, _bounds),
+            *[st.builds(Formula, st.just(op), two, _bounds) for op in bounded_binary],
+        )
+
+    return st.recursive(st.sampled_from([*leaves, "TRUE", "FALSE"]).map(parse), wider, max_leaves=6)
+
+
+def formulas_over(leaves):
+    """CTL and LTL, with every operator."""
+    branching = _formulas(leaves, CTL_UNARY, CTL_UNTIL, ["EF", "AF", "EG", "AG"], CTL_UNTIL)
+    linear = _formulas(leaves, LTL_UNARY, LTL_BINARY, ["F", "G", "O", "H"], [])
+    return branching | linear
+
+
+formulas = formulas_over([*NAMES, *ATOMS])

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 from smvgen import limits, progress
-from smvgen.api.modelling import ModelOptions, Rendered, Settings, as_traces, render
+from smvgen.api.modelling import Rendered, Settings, as_traces, render
 from smvgen.api.report import Report
-from smvgen.diagnosis.findings import Diagnosis
-from smvgen.diagnosis.matching import match
-from smvgen.diagnosis.replay import ReplayError, watched_names
+from smvgen.diagnosis.answers import decide
 from smvgen.diagnosis.verdicts import diagnose
 from smvgen.engines.choice import EngineChoice, choose_engine
-from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer, Engine, Question
-from smvgen.errors import EngineCrashError, InputError, ModelError
+from smvgen.engines.protocol import DEFAULT_TIMEOUT, Engine
+from smvgen.errors import InputError
 from smvgen.indices import external_indices, internal_indices
-from smvgen.model.model import Role
 from smvgen.tables import Table
 from smvgen.traces import Trace
 
@@ -29,7 +26,7 @@ def verify(
     truth: Any = None,
     engine: EngineChoice = "auto",
     timeout: float = DEFAULT_TIMEOUT,
-    **options: Unpack[ModelOptions],
+    **options: Any,
 ) -> Report:
     """Record the estimator's run on X, then `check` it.
 
@@ -48,12 +45,14 @@ def check(
     truth: Any = None,
     engine: EngineChoice = "auto",
     timeout: float = DEFAULT_TIMEOUT,
-    **options: Unpack[ModelOptions],
+    **options: Any,
 ) -> Report:
     """Model-check a run, or several restarts on the same data, and explain the answers.
 
-    checks: "process" (Definition 3), "structure", or both, which is the default.
-    specs: CTL formulas of your own. propositions: Booleans or `Index`es for them to use.
+    checks: any of "process" (Definition 3), "structure" and "stability". The default is all.
+    specs: CTL or LTL formulas of your own, as a list or by name.
+    propositions: Booleans or `Index`es for them to use.
+    n_jobs: how many resamples are refitted at once.
     tolerance: how much worse, relatively, an index may get and still count as equal.
     encoding: "compact", or "paper" for Definition 2 literally. templates: a folder of your own.
     truth: the known class of each object, for Purity, Entropy, Rand and Jaccard.
@@ -80,17 +79,25 @@ def check_traces(
 def check_rendered(
     rendered: Rendered, settings: Settings, engine: Engine, timeout: float = DEFAULT_TIMEOUT
 ) -> Report:
-    model, trace, customised = rendered.model, rendered.traces[0], settings.templates is not None
+    model, trace, evidence = rendered.model, rendered.traces[0], rendered.evidence
     progress.tell("Model checking")
-    plain = None if customised or model.encoding == "paper" else model
-    answer = engine.ask(Question(rendered.smv, plain, watched_names(model), timeout=timeout))
+    answers = decide(model, rendered.smv, engine, timeout, settings.templates is not None)
     progress.tell("Explaining the answers")
-    found = _trusted_diagnosis(rendered, answer, customised)
+    found = diagnose(answers, rendered.traces, evidence.findings if evidence else ())
     internal = internal_indices(trace.space, trace.history.final)
     return Report(
-        **vars(rendered),
-        **vars(found),
-        engine=answer.engine,
+        traces=rendered.traces,
+        model=model,
+        smv=rendered.smv,
+        evidence=evidence,
+        resamples=rendered.resamples,
+        engine=answers.engine,
+        process=found.process,
+        structure=found.structure,
+        stability=found.stability,
+        restarts=found.restarts,
+        specs=found.specs,
+        edited=found.edited,
         indices={"dunn": model.runs[0].dunn[-1], **internal},
         tolerance=settings.tolerance,
     )
@@ -115,23 +122,3 @@ def record_restarts(estimator: Any, X: Any, count: int, sample_weight: Any = Non
         trace = record(reseeded(estimator, seed), X, sample_weight=sample_weight)
         traces.append(as_traces([first, trace])[1])
     return traces
-
-
-def _trusted_diagnosis(rendered: Rendered, answer: Answer, customised: bool) -> Diagnosis:
-    """An answer that leaves a spec out, or contradicts the run, is an error and no verdict."""
-    model, traces, evidence = rendered.model, rendered.traces, rendered.evidence
-    fault = ModelError if customised else EngineCrashError
-    matched = match(model, answer.specs)
-    for spec in model.specs:
-        given = matched.by_name.get(spec.name)
-        if given is None or given.holds is None:
-            raise fault(f"The engine gave no answer to {spec.name}: {spec.formula}")
-        if spec.role is Role.GRAPH and not given.holds:
-            raise ModelError(f"The run is no path of its program graph: {spec.formula} is false.")
-    try:
-        found = diagnose(model, traces, matched, evidence.findings if evidence else ())
-    except ReplayError as error:
-        raise fault(str(error)) from error
-    if found.edited and not customised:
-        raise fault(f"The engine's values of {', '.join(found.edited)} contradict the run.")
-    return found

@@ -2,59 +2,60 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict, Unpack
+from functools import cache
+from typing import Any
 
 from smvgen import limits, progress
 from smvgen.errors import InputError
 from smvgen.indices import curves
+from smvgen.model.atoms import require_known_terms
 from smvgen.model.building import Measured, build_model
-from smvgen.model.ctl import parse
+from smvgen.model.chains import TOLERANCE
 from smvgen.model.model import Encoding, Model
+from smvgen.model.own_specs import read_spec
 from smvgen.model.propositions import Index, Values
 from smvgen.model.rendering import Folder, render_model
+from smvgen.stability import Resamples, resample
 from smvgen.structure import Evidence, assess
 from smvgen.traces import Trace
+from smvgen.traces.history import Name
 
-CHECKS = ("process", "structure")
-
-
-class ModelOptions(TypedDict, total=False):
-    checks: Sequence[str]
-    specs: Sequence[str]
-    propositions: Mapping[str, Values | Index]
-    tolerance: float
-    encoding: Encoding
-    templates: Folder | None
+CHECKS = ("process", "structure", "stability")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """ModelOptions with their defaults, checked before any long work starts."""
+    """The keywords of `verify`, `check` and `to_smv`, checked before any long work starts."""
 
     checks: Sequence[str] = CHECKS
     specs: Sequence[str] = ()
+    """Each is `formula` or `name: formula`. A mapping from names to formulas is taken too."""
     propositions: Mapping[str, Values | Index] = field(default_factory=dict)
-    tolerance: float = 1e-9
+    tolerance: float = TOLERANCE
     encoding: Encoding = "compact"
     templates: Folder | None = None
+    n_jobs: int | None = None
+    """How many resamples are refitted at once."""
 
     def __post_init__(self) -> None:
-        for name in ("checks", "specs"):
-            value = getattr(self, name)
-            object.__setattr__(
-                self, name, (value,) if isinstance(value, str) else tuple(value or ())
-            )
+        object.__setattr__(self, "checks", _as_tuple(self.checks))
+        object.__setattr__(self, "specs", _as_tuple(self.specs))
         if unknown := [check for check in self.checks if check not in CHECKS]:
-            raise InputError(f"Unknown check {unknown[0]!r}: use process, structure or both.")
+            raise InputError(f"Unknown check {unknown[0]!r}: use any of {', '.join(CHECKS)}.")
         if self.encoding not in ("compact", "paper"):
             raise InputError(f"Unknown encoding {self.encoding!r}: use compact or paper.")
         if not 0 <= self.tolerance < 1:
             raise InputError(f"The tolerance must be from 0 to below 1, not {self.tolerance}.")
         for spec in self.specs:
             if not isinstance(spec, str):
-                raise InputError(f"A spec is CTL as text, such as 'EF conv', not {spec!r}.")
-            # What is stored is the printed form, so that must be within the limits too.
-            parse(str(parse(spec)))
+                raise InputError(f"A spec is CTL or LTL as text, such as 'EF conv', not {spec!r}.")
+            require_known_terms(read_spec(spec).formula, self.propositions or ())
+
+
+def _as_tuple(given: Any) -> tuple[Any, ...]:
+    if isinstance(given, Mapping):
+        return tuple(f"{name}: {formula}" for name, formula in given.items())
+    return (given,) if isinstance(given, str) else tuple(given or ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,26 +64,60 @@ class Rendered:
     model: Model
     smv: str
     evidence: Evidence | None
-    """Of the first run."""
+    resamples: Resamples | None
+    """Like the evidence, of the first run, and None without their check."""
 
 
-def to_smv(trace: Trace | Sequence[Trace], **options: Unpack[ModelOptions]) -> str:
-    """The model that `check` would hand to its engine."""
+def to_smv(trace: Trace | Sequence[Trace], **options: Any) -> str:
+    """The model that `check` would hand to its engine, given the same keywords."""
     return render(as_traces(trace), Settings(**options)).smv
 
 
 def render(traces: tuple[Trace, ...], settings: Settings) -> Rendered:
-    measured = [_measure(trace, "structure" in settings.checks) for trace in traces]
+    # An atom can ask for what its check would have measured, so each is worked out at most once.
+    @cache
+    def evidence(trace: Trace) -> Evidence:
+        progress.tell("Examining the final partition")
+        history = trace.history
+        return assess(trace.space, history.final, history.names, trace.source.columns)
+
+    @cache
+    def resamples(trace: Trace) -> Resamples:
+        progress.tell("Refitting on subsamples")
+        return resample(trace, trace.origin.seed or 0, settings.n_jobs)
+
+    def measure(trace: Trace) -> Measured:
+        progress.tell("Measuring Dunn and diam")
+        return Measured(
+            trace,
+            curves(trace.space, trace.history),
+            evidence(trace) if "structure" in settings.checks else None,
+            trust=lambda: _trust(evidence(trace)),
+            stability=lambda: _stability(resamples(trace)),
+        )
+
+    measured = list(map(measure, traces))
+    resampled = resamples(traces[0]) if "stability" in settings.checks else None
     progress.tell("Writing the model")
     model = build_model(
         measured,
-        checks=[check for check in CHECKS if check in settings.checks],
+        resampled,
+        checks=settings.checks,
         specs=settings.specs,
         propositions=settings.propositions or {},
         tolerance=settings.tolerance,
         encoding=settings.encoding,
     )
-    return Rendered(traces, model, render_model(model, settings.templates), measured[0].evidence)
+    smv = render_model(model, settings.templates)
+    return Rendered(traces, model, smv, measured[0].evidence, resampled)
+
+
+def _trust(evidence: Evidence) -> dict[Name, float]:
+    return {cluster.name: cluster.trust for cluster in getattr(evidence, "clusters", ())}
+
+
+def _stability(resamples: Resamples) -> dict[Name, float]:
+    return dict(zip(resamples.names, resamples.stability.tolist(), strict=True))
 
 
 def as_traces(given: Any) -> tuple[Trace, ...]:
@@ -97,15 +132,3 @@ def as_traces(given: Any) -> tuple[Trace, ...]:
         raise InputError("Restarts must be runs on the same data, with the same metric.")
     # One Space, so that the runs share what depends on the data alone.
     return (first, *(replace(trace, space=first.space) for trace in others))
-
-
-def _measure(trace: Trace, with_structure: bool) -> Measured:
-    history, space = trace.history, trace.space
-    progress.tell("Measuring Dunn and diam")
-    measured = curves(space, history)
-    if not with_structure:
-        return Measured(trace, measured, None)
-    progress.tell("Examining the final partition")
-    return Measured(
-        trace, measured, assess(space, history.final, history.names, trace.source.columns)
-    )

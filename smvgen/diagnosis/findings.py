@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from smvgen.diagnosis.objects import Violation
 from smvgen.structure import Finding
+from smvgen.traces.history import Name
 
 
 class Verdict(StrEnum):
@@ -22,13 +23,20 @@ class Path:
     """A counterexample, in the run's own terms."""
 
     iterations: list[int]
-    """Those that it passes through. It shows the fault in the last; with none, at the start."""
+    """Those up to the one that breaks the spec. With none, it is broken from the start."""
     reaches_end: bool
-    """It goes on into the `done` state."""
+    """No single iteration breaks the spec: it goes on into the `done` state."""
     objects: list[int]
     """Those that moved in its last iteration: into or out of the clusters that the spec names."""
     seed: int | None
     restart: int
+
+
+@dataclass(frozen=True)
+class ResamplePath(Path):
+    """One that shows the fault in a resample, after the end of the first run."""
+
+    resample: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,20 @@ class Structure:
 
 
 @dataclass(frozen=True)
+class Stability:
+    verdict: Verdict
+    specs: list[SpecResult]
+    unstable: list[Name] = field(default_factory=list)
+    """The clusters whose mean Jaccard index is too low, the worst first."""
+    resample: int | None = None
+    """If invalid: the resample, from 0, in which the counterexample ends."""
+    cluster: Name | None = None
+    """The unstable cluster that fared worst in that resample."""
+    jaccard: float | None = None
+    """Its Jaccard index there."""
+
+
+@dataclass(frozen=True)
 class Tally:
     """One verdict over all the restarts."""
 
@@ -79,6 +101,7 @@ class Tally:
 class Diagnosis:
     process: Process | None
     structure: Structure | None
+    stability: Stability | None
     restarts: Mapping[str, Tally]
     """By check; empty without restarts."""
     specs: list[SpecResult]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from smvgen.engines.protocol import SpecAnswer
 from smvgen.errors import InputError
-from smvgen.model.ctl import Formula, parse
+from smvgen.model.formulas import Formula
 from smvgen.model.model import Model, Role
+from smvgen.model.parsing import parse_printed
 
 
 @dataclass(frozen=True)
@@ -19,15 +20,16 @@ class Matched:
 
 def match(model: Model, answers: Sequence[SpecAnswer]) -> Matched:
     """By formula, since a plain NuSMV run prints no names and an edited spec keeps its name."""
-    unclaimed = [(answer, _parsed(answer.formula)) for answer in answers]
+    unclaimed = [(answer, parsed(answer.formula)) for answer in answers]
     by_name = {}
     # Users' specs go last, so that one which repeats a built-in spec cannot take its answer.
     for spec in sorted(model.specs, key=lambda spec: spec.role is Role.USER):
-        forms = (spec.formula, model.encoded(spec.formula))
+        # Printing and parsing flattens the chains of & and |, as it has in the answers.
+        forms = [parsed(str(form)) for form in (spec.formula, model.encoded(spec.formula))]
         for position, (answer, formula) in enumerate(unclaimed):
-            # A user's longest spec may pass the parser's limits once NuSMV has bracketed it.
+            # A user's longest spec may be too deep to parse once NuSMV has bracketed it.
             unreadable = formula is None and spec.role is Role.USER and answer.name == spec.name
-            if unreadable or (formula in forms and answer.name in ("", spec.name)):
+            if unreadable or (formula and formula in forms and answer.name in ("", spec.name)):
                 by_name[spec.name] = unclaimed.pop(position)[0]
                 break
     rest = [answer for answer, _ in unclaimed]
@@ -35,8 +37,8 @@ def match(model: Model, answers: Sequence[SpecAnswer]) -> Matched:
     return Matched(by_name, seal, [answer for answer in rest if answer is not seal])
 
 
-def _parsed(text: str) -> Formula | None:
+def parsed(text: str) -> Formula | None:
     try:
-        return parse(text)
+        return parse_printed(text)
     except InputError:
-        return None  # SMV has more operators than CTL over propositions
+        return None  # SMV has more operators than specs over propositions

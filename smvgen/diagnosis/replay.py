@@ -30,11 +30,12 @@ class Walk:
 def watched_names(model: Model) -> frozenset[str]:
     """What a replay reads. Thousands of rs[i] would be slow, and the fingerprint covers them."""
     single = {name for name in model.propositions if "[" not in name}
-    return frozenset({"step", *single} - {"changed"})
+    return frozenset({"step", "resample_number", *single} - {"changed"})
 
 
 def replay(model: Model, counterexample: Counterexample) -> Walk:
-    states = tuple(_state(model, value) for value in counterexample.values("step"))
+    counters = counterexample.values("step"), counterexample.values("resample_number")
+    states = tuple(_state(model, step, number) for step, number in zip(*counters, strict=True))
     if not states:
         raise ReplayError("A counterexample has no states.")
     edited = set()
@@ -51,12 +52,20 @@ def replay(model: Model, counterexample: Counterexample) -> Walk:
     return Walk(model.run_of(states[-1]), states, frozenset(edited))
 
 
-def _state(model: Model, value: str | None) -> int:
+def _state(model: Model, step: str | None, resample_number: str | None) -> int:
+    counters = _number(step), _number(resample_number or "0")
+    state = model.runs[-1].done + counters[1] if counters[1] else counters[0]
+    if not 0 <= state < model.n_states or model.counters(state) != counters:
+        there = f" and resample_number = {resample_number}" if counters[1] else ""
+        raise ReplayError(
+            f"A counterexample has step = {step}{there}, which is no step of this run."
+        )
+    return state
+
+
+def _number(value: str | None) -> int:
     found = _NUMBER.fullmatch(value or "")
     try:
-        state = int(found[2], _BASES[found[1]]) if found else -1
+        return int(found[2], _BASES[found[1]]) if found else -1
     except ValueError:
-        state = -1
-    if not 0 <= state < model.n_states:
-        raise ReplayError(f"A counterexample has step = {value}, which is no step of this run.")
-    return state
+        return -1

@@ -2,147 +2,153 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
+from smvgen.diagnosis.answers import Answers
 from smvgen.diagnosis.findings import (
     Diagnosis,
-    Path,
     Process,
     SpecResult,
+    Stability,
     Structure,
     Tally,
     Verdict,
 )
-from smvgen.diagnosis.matching import Matched
+from smvgen.diagnosis.matching import parsed
 from smvgen.diagnosis.objects import blame, named_objects
-from smvgen.diagnosis.replay import ReplayError, Walk, replay
-from smvgen.engines.protocol import Counterexample, SpecAnswer
-from smvgen.model.building import rs_names
-from smvgen.model.model import Model, Role, Spec
-from smvgen.model.specs import WHOLE_RUN, restart_spec_names
+from smvgen.model import specs as built_in
+from smvgen.model.building import cluster_indices
+from smvgen.model.facts import rows_with_id
+from smvgen.model.model import Role
+from smvgen.model.resamples import mean_jaccard
 from smvgen.structure import Finding
-from smvgen.traces import History, Trace
+from smvgen.traces import Trace
 
 
 def diagnose(
-    model: Model, traces: Sequence[Trace], matched: Matched, findings: tuple[Finding, ...] = ()
+    answers: Answers, traces: Sequence[Trace], findings: tuple[Finding, ...] = ()
 ) -> Diagnosis:
     """A verdict whose specs were not all answered is None."""
-    reader = _Reader(model, traces, matched)
-    users = [spec for spec in model.specs if spec.role is Role.USER and spec.name in reader.answers]
-    specs = [reader.explained(reader.answers[spec.name], str(spec.formula)) for spec in users]
-    specs += [reader.explained(answer, answer.formula) for answer in matched.added]
-    tallies = {check: reader.tally(check) for check in ("process", "structure")}
+    tallies = {check: _tally(answers, check) for check in built_in.TALLIED}
     return Diagnosis(
-        process=reader.process(),
-        structure=reader.structure(findings),
+        process=_process(answers, traces[0]),
+        structure=_structure(answers, findings),
+        stability=_stability(answers),
         restarts={check: tally for check, tally in tallies.items() if tally},
-        specs=specs,
-        edited=reader.edited(),
+        specs=[_with_objects(spec, traces) for spec in answers.own()],
+        edited=answers.edited,
     )
 
 
-class _Reader:
-    def __init__(self, model: Model, traces: Sequence[Trace], matched: Matched) -> None:
-        self.model, self.traces, self.seal = model, traces, matched.seal
-        self.answers = matched.by_name
-        every = [*matched.by_name.values(), *matched.added, *filter(None, [matched.seal])]
-        paths = [answer.counterexample for answer in every if answer.counterexample]
-        self.walks = {id(path): replay(model, path) for path in paths}
-
-    def edited(self) -> list[str]:
-        names = {name for walk in self.walks.values() for name in walk.edited}
-        if not names and self.seal and not self.seal.holds:
-            return ["some propositions"]
-        return sorted(names)
-
-    def process(self) -> Process | None:
-        specs = self._results(Role.PROCESS)
-        if not specs or WHOLE_RUN not in self.answers:
-            return None
-        run, trace = self.model.runs[0], self.traces[0]
-        if run.why_inconclusive:
-            reason = trace.origin.final_only or run.why_inconclusive
-            return Process(Verdict.INCONCLUSIVE, specs, reason)
-        if all(spec.holds for spec in specs):
-            return Process(Verdict.VALID, specs, vacuous=not any(run.moved[1:]))
-        path, walk = self._evidence(WHOLE_RUN)
-        trends = path.values("DunnUp"), path.values("diamDown")
-        if walk.states[-1] != run.done or None in (trends[0][0], trends[1][0]):
-            raise ReplayError("The counterexample does not show the whole run with its DEFINEs.")
-        violations = sorted(
-            {
-                state
-                for state, *values in zip(walk.states, *trends, strict=True)
-                if run.first <= state < run.done and "FALSE" in values
-            }
-        )
-        details = blame(trace.history, violations)
-        cause = list(range(violations[0], run.done)) if violations else []
-        objects = named_objects(details)
-        return Process(Verdict.INVALID, specs, "", False, violations, cause, objects, details)
-
-    def structure(self, findings: tuple[Finding, ...]) -> Structure | None:
-        if not (specs := self._results(Role.STRUCTURE)):
-            return None
-        valid = all(spec.holds for spec in specs)
-        return Structure(Verdict.VALID if valid else Verdict.INVALID, specs, findings)
-
-    def tally(self, check: str) -> Tally | None:
-        some, every, none = names = restart_spec_names(check)
-        if not all(name in self.answers for name in names):
-            return None
-        some_valid, every_valid = (bool(self.answers[name].holds) for name in (some, every))
-        witness = self._seed_entered(none) if some_valid else None
-        return Tally(
-            some_valid, every_valid, witness, None if every_valid else self._seed_entered(every)
-        )
-
-    def explained(self, answer: SpecAnswer, formula: str) -> SpecResult:
-        path = None
-        if answer.counterexample:
-            walk = self.walks[id(answer.counterexample)]
-            run = self.model.runs[walk.run]
-            states = [
-                state for state in dict.fromkeys(walk.states) if run.first <= state < run.done
-            ]
-            iterations = [state - run.first + 1 for state in states]
-            reaches_end = walk.states[-1] == run.done
-            history = self.traces[walk.run].history
-            objects = (
-                _movers(history, iterations[-1], formula) if states and not reaches_end else []
-            )
-            path = Path(iterations, reaches_end, objects, run.seed, walk.run)
-        return SpecResult(answer.name, formula, answer.holds, counterexample=path)
-
-    def _results(self, role: Role) -> list[SpecResult]:
-        specs: list[Spec] = [spec for spec in self.model.specs if spec.role is role]
-        if not all(spec.name in self.answers for spec in specs):
-            return []
-        return [
-            SpecResult(spec.name, str(spec.formula), self.answers[spec.name].holds, spec.meaning)
-            for spec in specs
-        ]
-
-    def _evidence(self, name: str) -> tuple[Counterexample, Walk]:
-        path = self.answers[name].counterexample
-        if path is None:
-            raise ReplayError(f"The counterexample of {name} is missing.")
-        return path, self.walks[id(path)]
-
-    def _seed_entered(self, name: str) -> int | None:
-        _, walk = self._evidence(name)
-        if walk.states[-1] == 0:
-            raise ReplayError(f"The counterexample of {name} enters no restart.")
-        return self.model.runs[walk.run].seed
+def _process(answers: Answers, trace: Trace) -> Process | None:
+    specs = answers.results(Role.PROCESS, explained=False)
+    if not specs or built_in.WHOLE_RUN in answers.missing:
+        return None
+    run = answers.model.runs[0]
+    if run.why_inconclusive:
+        reason = trace.origin.final_only or run.why_inconclusive
+        return Process(Verdict.INCONCLUSIVE, specs, reason)
+    if all(spec.holds for spec in specs):
+        return Process(Verdict.VALID, specs, vacuous=not any(run.moved[1:]))
+    path, walk = answers.evidence(built_in.WHOLE_RUN)
+    trends = path.values("DunnUp"), path.values("diamDown")
+    if walk.states[-1] != run.done or None in (trends[0][0], trends[1][0]):
+        raise answers.fault("The counterexample does not show the whole run with its DEFINEs.")
+    violations = sorted(
+        {
+            state
+            for state, *values in zip(walk.states, *trends, strict=True)
+            if run.first <= state < run.done and "FALSE" in values
+        }
+    )
+    details = blame(trace.history, violations)
+    cause = list(range(violations[0], run.done)) if violations else []
+    objects = named_objects(details)
+    return Process(Verdict.INVALID, specs, "", False, violations, cause, objects, details)
 
 
-def _movers(history: History, iteration: int, formula: str) -> list[int]:
+def _structure(answers: Answers, findings: tuple[Finding, ...]) -> Structure | None:
+    specs = answers.results(Role.STRUCTURE, explained=False)
+    return Structure(_verdict(specs, built_in.STRONG_EVIDENCE), specs, findings) if specs else None
+
+
+def _stability(answers: Answers) -> Stability | None:
+    model, specs = answers.model, answers.results(Role.STABILITY, explained=False)
+    if not specs or model.resampling is None:
+        return None
+    verdict = _verdict(specs, built_in.MEASURED)
+    if verdict is not Verdict.INVALID or answers.edited:
+        return Stability(verdict, specs)
+    state = answers.evidence(built_in.ALL_STABLE)[1].states[-1]
+    if state not in model.resample_states:
+        raise answers.fault(f"The counterexample of {built_in.ALL_STABLE} enters no resample.")
+    resampling, resample = model.resampling, model.resample_states.index(state)
+    means, there = mean_jaccard(resampling), resampling.jaccard[resample]
+
+    def holds(family: str, column: int) -> bool:
+        return model.propositions[f"{family}[{resampling.indices[column]}]"].holds_in([state])[0]
+
+    measured = [column for column in np.argsort(means).tolist() if not np.isnan(means[column])]
+    unstable = [column for column in measured if not holds("stable", column)]
+    lost = [column for column in unstable if holds("lost", column)]
+    if not lost:
+        raise answers.fault(f"No unstable cluster is lost in resample {resample}.")
+    worst = min(lost, key=there.__getitem__)
+    names = [resampling.clusters[column] for column in unstable]
+    return Stability(verdict, specs, names, resample, resampling.clusters[worst], there[worst])
+
+
+def _verdict(specs: Sequence[SpecResult], precondition: str) -> Verdict:
+    failed = {spec.name for spec in specs if not spec.holds}
+    if failed - {precondition}:
+        return Verdict.INVALID
+    return Verdict.INCONCLUSIVE if failed else Verdict.VALID
+
+
+def _tally(answers: Answers, check: str) -> Tally | None:
+    some, every, none = names = built_in.restart_spec_names(check)
+    if answers.withheld or not all(name in answers.by_name for name in names):
+        return None
+    some_valid, every_valid = (bool(answers.by_name[name].holds) for name in (some, every))
+    witness = _seed_entered(answers, none) if some_valid else None
+    offender = None if every_valid else _seed_entered(answers, every)
+    return Tally(some_valid, every_valid, witness, offender)
+
+
+def _seed_entered(answers: Answers, name: str) -> int | None:
+    _, walk = answers.evidence(name)
+    if walk.states[-1] == 0:
+        raise answers.fault(f"The counterexample of {name} enters no restart.")
+    return answers.model.runs[walk.run].seed
+
+
+def _with_objects(spec: SpecResult, traces: Sequence[Trace]) -> SpecResult:
+    path = spec.counterexample
+    if path is None or path.reaches_end or not path.iterations:
+        return spec
+    objects = _movers(traces[path.restart], path.iterations[-1], spec.formula)
+    return replace(spec, counterexample=replace(path, objects=objects))
+
+
+def _movers(trace: Trace, iteration: int, formula: str) -> list[int]:
+    """Those that the spec names, else those of the clusters that it names, else all of them."""
+    history = trace.history
     moves = next(islice(history.moves(), iteration - 1, None))
-    named = set(re.findall(r"rs\[\d+\]", formula))
-    codes = [code for code, name in enumerate(rs_names(history)) if name in named]
+    ids, sized = _arguments(formula, "moved", "together"), _arguments(formula, "size")
+    indices = set(map(int, re.findall(r"rs\[(\d{1,12})\]", formula)))
+    clusters = enumerate(zip(cluster_indices(history), history.names, strict=True))
+    codes = [code for code, (i, name) in clusters if i in indices or str(name) in sized]
+    named = np.isin(moves.rows, [row for id in ids for row in rows_with_id(trace, id)])
     involved = np.isin(moves.before, codes) | np.isin(moves.after, codes)
-    rows: list[int] = (moves.rows[involved] if involved.any() else moves.rows).tolist()
+    chosen = next((flags for flags in (named, involved) if flags.any()), slice(None))
+    rows: list[int] = moves.rows[chosen].tolist()
     return rows
+
+
+def _arguments(text: str, *measures: str) -> set[str]:
+    formula = parsed(text)
+    terms = formula.terms() if formula else []
+    return {argument for term in terms if term.name in measures for argument in term.arguments}

@@ -10,9 +10,10 @@ from smvgen.engines import output
 from smvgen.engines.children import Child, describe_exit
 from smvgen.engines.faults import rejection
 from smvgen.engines.protocol import Answer, Question, SpecAnswer
+from smvgen.engines.scrutiny import scrutinised
 from smvgen.errors import EngineCrashError, EngineUnavailableError, InputError
 
-_FINISHED = "smvgen_finished"
+_BUILT, _FINISHED = "smvgen_built", "smvgen_finished"
 _LISTED = re.compile(r"^\d+ :(.*)\n\s*\[(\w+)\s+(\w+)\s+(\S+)\s+(\S+)\]", re.MULTILINE)
 _KINDS = {"Invar": "invariant", "Quantitative": "COMPUTE"}
 
@@ -25,12 +26,17 @@ class Executable:
         self.location = str(Path(found).absolute())
 
     def ask(self, question: Question) -> Answer:
+        return scrutinised(self._ask, question)
+
+    def _ask(self, question: Question) -> Answer:
         try:
             status, printed, complaints = self._run(question)
         except OSError as error:
             raise EngineUnavailableError(f"Cannot run {self.location}: {error}.") from error
-        output.refuse_empty_models(printed + complaints)
+        # Later on, NuSMV says the same of the product with an LTL spec that cannot be false.
+        output.refuse_empty_models(printed + complaints.partition(_BUILT)[0])
         if _FINISHED not in printed or status != 0:
+            complaints = complaints.replace(_BUILT, "")
             if status >= 0 and re.search(r"line \d+", complaints):
                 raise rejection(complaints)
             ending = f"{describe_exit(status)} before it finished. {complaints[-300:]}"
@@ -91,6 +97,8 @@ def _commands(question: Question) -> list[str]:
         "compute_reachable",
         "check_fsm",
         *(["print_reachable_states"] if question.count_states else []),
+        f"echo -2 {_BUILT}",
+        *([] if question.counterexamples else ["unset counter_examples"]),
         "check_property",
         "show_property",
         f"echo {_FINISHED}",

@@ -1,6 +1,6 @@
 """What every back end is asked, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -24,6 +24,7 @@ class Question:
     """The names to decode in counterexamples. None is all of them, which can be slow."""
     count_states: bool = False
     timeout: float = DEFAULT_TIMEOUT
+    counterexamples: bool = True
 
     def __post_init__(self) -> None:
         require_timeout(self.timeout)
@@ -34,7 +35,13 @@ class Counterexample:
     changes: tuple[Mapping[str, str], ...]
     """The values in the first state, then those that change in each later one."""
     loop: int | None = None
-    """The position of the earlier state that the last one repeats."""
+    """The position of the earlier state at which the path goes on after the last but one."""
+    repeats: tuple[int, ...] = ()
+    """The positions of all the earlier states that equal the last. `loop` is one of them."""
+
+    @classmethod
+    def of(cls, changes: Iterable[Mapping[str, str]], repeats: Sequence[int]) -> "Counterexample":
+        return cls(tuple(changes), repeats[-1] if repeats else None, tuple(repeats))
 
     def values(self, name: str) -> list[str | None]:
         value = None
@@ -65,6 +72,7 @@ class Answer:
     specs: tuple[SpecAnswer, ...]
     reachable_states: int | None = None
     """Exact, if it was asked for and the engine can count that far."""
+    warnings: tuple[str, ...] = ()
 
 
 @runtime_checkable

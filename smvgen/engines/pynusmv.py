@@ -17,10 +17,15 @@ from smvgen.engines.children import Child, describe_exit
 from smvgen.engines.faults import REFUSALS, rejection
 from smvgen.engines.pins import PYNUSMV_VERSION
 from smvgen.engines.protocol import Answer, Counterexample, EngineInfo, Question, SpecAnswer
+from smvgen.engines.scrutiny import scrutinised
 from smvgen.errors import EngineCrashError, EngineError, EngineUnavailableError
 
 _START = "import sys; sys.path.append(sys.argv[1]); from worker.serving import main; main()"
 _START_SECONDS = 60
+_OLD_SYNTAX = (
+    "PyNuSMV is NuSMV 2.5.4. For later syntax, such as min, max, abs or /-- block comments --/, "
+    "name a newer NuSMV or nuXmv with --engine."
+)
 _idle: list["Worker"] = []
 _inherited: list["Worker"] = []
 
@@ -33,6 +38,9 @@ class PyNuSMV:
         _idle.append(worker)
 
     def ask(self, question: Question) -> Answer:
+        return scrutinised(self._ask, question)
+
+    def _ask(self, question: Question) -> Answer:
         worker = _take_worker(may_install=True)
         answer = worker.ask(question)
         _idle.append(worker)
@@ -57,7 +65,12 @@ class Worker:
 
     def ask(self, question: Question) -> Answer:
         watch = None if question.watch is None else sorted(question.watch)
-        request = {"smv": question.smv, "watch": watch, "count_states": question.count_states}
+        request = {
+            "smv": question.smv,
+            "watch": watch,
+            "count_states": question.count_states,
+            "counterexamples": question.counterexamples,
+        }
         requests = self.child.process.stdin
         assert requests is not None
         with self.child.within(question.timeout):
@@ -69,7 +82,7 @@ class Worker:
             if "refused" in reply:
                 raise REFUSALS[reply["refused"]]()
             if "rejected" in reply:
-                raise rejection(reply["rejected"] or self._printed())
+                raise rejection(reply["rejected"] or self._printed(), _OLD_SYNTAX)
         count = reply["reachable_states"]
         specs = tuple(_spec_answer(*spec) for spec in reply["specs"])
         return Answer(self.info, specs, None if count is None else int(count, 16))
@@ -84,7 +97,7 @@ class Worker:
         self.child.end()
         status, printed = self.child.process.returncode, self._printed()
         if status > 0 and "Traceback" not in printed and "line " in printed:
-            raise rejection(printed)  # NuSMV exits on some faults in a model
+            raise rejection(printed, _OLD_SYNTAX)  # NuSMV exits on some faults in a model
         last_words = " ".join(printed.strip().splitlines()[-1:])
         raise EngineCrashError(f"The PyNuSMV worker {describe_exit(status)}. {last_words}".strip())
 
@@ -94,7 +107,7 @@ class Worker:
 
 
 def _spec_answer(name: str, formula: str, kind: str, holds: bool | None, path: Any) -> SpecAnswer:
-    counterexample = path and Counterexample(tuple(path["changes"]), path["loop"])
+    counterexample = path and Counterexample.of(path["changes"], path["repeats"])
     return SpecAnswer(name, " ".join(formula.split()), kind, holds, counterexample)
 
 

@@ -1,4 +1,4 @@
-"""Propositions, CTL and rendering to SMV.
+"""Propositions, temporal formulas and rendering to SMV.
 
-Nothing is imported here: the engines need `ctl` and `model` alone, and those load no NumPy.
+Nothing is imported here: the engines need `formulas` and `model` alone, and those load no NumPy.
 """

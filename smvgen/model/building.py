@@ -1,21 +1,23 @@
 """Measured runs -> Model."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from smvgen.arrays import Flags, Rows
 from smvgen.indices import Curves
 from smvgen.model import propositions as truths
-from smvgen.model.ctl import parse
-from smvgen.model.model import Encoding, Model, Proposition, Run, as_ranges
-from smvgen.model.propositions import Index, Truth, Values
-from smvgen.model.specs import all_specs
+from smvgen.model.chains import Chain, assemble, fingerprint_of
+from smvgen.model.facts import RunFacts, Scores
+from smvgen.model.model import Encoding, Model, Proposition, Resampling, Run
+from smvgen.model.propositions import Index, Truth, Values, lasting
+from smvgen.model.specs import UNMEASURED, UNSTABLE_LOST, WEAK, run_specs
+from smvgen.stability import Resamples
 from smvgen.structure import RULES, Evidence
 from smvgen.traces import History, Trace
+
+# Taken whichever checks are asked for, so that adding a check cannot break a user's proposition.
+_BUILT_IN = ("done", "conclusive", "resampled", WEAK, UNMEASURED, UNSTABLE_LOST)
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,13 @@ class Measured:
     trace: Trace
     curves: Curves
     evidence: Evidence | None
+    trust: Scores
+    stability: Scores
 
 
 def build_model(
     measured: Sequence[Measured],
+    resamples: Resamples | None,
     *,
     checks: Sequence[str],
     specs: Sequence[str],
@@ -34,107 +39,118 @@ def build_model(
     tolerance: float,
     encoding: Encoding,
 ) -> Model:
-    runs: list[Run] = []
-    states: dict[str, list[Rows]] = defaultdict(list)
-    meanings: dict[str, str] = {}
-    for number, item in enumerate(measured):
-        first = runs[-1].done + 1 if runs else 1
-        changes, moved = _changes(item.trace.history)
-        dunn, diam = (tuple(curve.tolist()) for curve in item.curves)
-        run = Run(first, item.trace.origin.seed, dunn, diam, moved)
-        lasting = _lasting(item, tolerance)
-        if len(measured) > 1:
-            lasting |= _of_restart(number, run)
-        taken = {*lasting, *changes, "done", "conclusive", *(rule.proposition for rule in RULES)}
-        lasting |= truths.of_user(item.trace, propositions, tolerance, taken)
-        for name, truth in lasting.items():
-            states[name].append(_states(truth, run))
-            meanings[name] = truth.meaning
-        for name, (iterations, meaning) in {"done": ([len(run)], _DONE), **changes}.items():
-            states[name].append(first + np.array(iterations, np.intp))
-            meanings[name] = meaning
-        runs.append(run)
-    labelled = {
-        name: Proposition(as_ranges(np.concatenate(pieces).tolist()), meanings[name])
-        for name, pieces in states.items()
-    }
+    """`resamples` are of the first run."""
+    chains = [
+        _chain(item, number if len(measured) > 1 else None, propositions, tolerance)
+        for number, item in enumerate(measured)
+    ]
     traces = [item.trace for item in measured]
-    return Model(
-        title=_title(traces[0]),
-        runs=tuple(runs),
-        propositions=labelled,
-        specs=all_specs(checks, len(runs), [parse(text, labelled) for text in specs]),
+    return assemble(
+        _title(traces[0]),
+        chains,
+        run_specs(checks, len(chains)),
+        specs,
+        identity=_identity(traces),
+        tolerance=tolerance,
         growing=not all(trace.deal.all() for trace in traces),
         encoding=encoding,
-        fingerprint=fingerprint(traces, labelled, encoding),
+        resampling=_resampling(resamples, traces[0].history) if resamples else None,
     )
 
 
-def rs_names(history: History) -> list[str]:
-    """The proposition for each cluster: by its own number if it has one, else by position."""
-    numbered = all(isinstance(name, int) and 0 <= name < 2**31 - 1 for name in history.names)
-    return [f"rs[{name if numbered else code}]" for code, name in enumerate(history.names)]
+def fingerprint(traces: Sequence[Trace], labelled: Mapping[str, Proposition], encoding: str) -> str:
+    return fingerprint_of(_identity(traces), labelled, encoding)
 
 
-_DONE = "the state after the last iteration, which loops"
+def cluster_indices(history: History) -> list[int]:
+    """Each cluster's i in rs[i]: its own number if it has one, else its position."""
+    numbers = [name for name in history.names if isinstance(name, int) and 0 <= name < 2**31 - 1]
+    return numbers if len(numbers) == len(history.names) else list(range(len(history.names)))
 
 
-def _lasting(item: Measured, tolerance: float) -> dict[str, Truth]:
-    """The propositions that keep the last iteration's value in the `done` state."""
-    lasting = truths.of_process(item.trace, item.curves, tolerance)
-    lasting["ended"] = Truth(lasting["conv"].flags & lasting["deal"].flags, "the run ended well")
+def _chain(
+    item: Measured, restart: int | None, given: Mapping[str, Values | Index], tolerance: float
+) -> Chain:
+    trace = item.trace
+    changed_in, moved = _changes(trace.history)
+    dunn, diam = (tuple(curve.tolist()) for curve in item.curves)
+    run = Run(moved, dunn, diam, trace.origin.seed)
+    facts = RunFacts(trace, moved, item.trust, item.stability)
+    labelled = truths.of_process(trace, item.curves, tolerance)
     if item.evidence is not None:
-        last: Flags = np.arange(len(item.trace)) == len(item.trace) - 1
-        for rule in RULES:
-            found = item.evidence.propositions[rule.proposition]
-            meaning = f"the final partition breaks {rule.spec}"
-            lasting[rule.proposition] = Truth(last & found, meaning)
-    return lasting
+        labelled |= _of_structure(item.evidence, len(run))
+    if restart is not None:
+        labelled |= _of_restart(restart, run)
+    changes = _of_changes(trace.history, changed_in, facts.still_moving)
+    taken = {*labelled, *changes, *_BUILT_IN, *(rule.proposition for rule in RULES)}
+    return Chain(run, labelled | truths.of_user(trace, given, tolerance, taken) | changes, facts)
+
+
+def _of_structure(evidence: Evidence, length: int) -> dict[str, Truth]:
+    last = np.arange(length) == length - 1
+    faults = {
+        rule.proposition: lasting(
+            last & evidence.propositions[rule.proposition],
+            f"the final partition breaks {rule.spec}",
+            at_start=False,
+        )
+        for rule in RULES
+    }
+    meaning = "the evidence on the final partition is too weak for a verdict"
+    return {**faults, WEAK: lasting(last & getattr(evidence, "weak", False), meaning, False)}
 
 
 def _of_restart(number: int, run: Run) -> dict[str, Truth]:
-    conclusive = np.full(len(run), not run.why_inconclusive)
+    throughout = np.ones(len(run), bool)
+    conclusive = throughout & (not run.why_inconclusive)
     return {
-        f"restart[{number}]": Truth(np.ones(len(run), bool), f"the run with seed {run.seed}"),
-        "conclusive": Truth(conclusive, "the run has a process to judge"),
+        f"restart[{number}]": lasting(throughout, f"the run with seed {run.seed}", False),
+        "conclusive": lasting(conclusive, "the run has a process to judge", False),
     }
 
 
-def _changes(history: History) -> tuple[dict[str, tuple[list[int], str]], tuple[int, ...]]:
+def _changes(history: History) -> tuple[list[list[int]], tuple[int, ...]]:
     """The iterations, from 0, in which each cluster changed; and how many objects each moved."""
     by_cluster: list[list[int]] = [[] for _ in history.names]
-    changed, moved = [], []
+    moved = []
     for iteration, moves in enumerate(history.moves()):
         codes = np.concatenate([moves.before, moves.after])
         touched = (
             set(codes.tolist()) if len(codes) < 200 else np.bincount(codes + 2).nonzero()[0] - 2
         )
-        clusters = [code for code in touched if code >= 0]
-        for code in clusters:
-            by_cluster[code].append(iteration)
-        if clusters:
-            changed.append(iteration)
+        for code in touched:
+            if code >= 0:
+                by_cluster[code].append(iteration)
         moved.append(len(moves.rows))
-    changes = {
-        name: (iterations, f"cluster {label} gained or lost an object")
-        for name, label, iterations in zip(
-            rs_names(history), history.names, by_cluster, strict=True
-        )
+    return by_cluster, tuple(moved)
+
+
+def _of_changes(
+    history: History, changed_in: list[list[int]], still_moving: int | None
+) -> dict[str, Truth]:
+    """A run that was cut off has not come to rest, so its `done` state repeats its last moves."""
+
+    def truth(iterations: list[int], which: str) -> Truth:
+        goes_on = iterations[-1:] == [still_moving]
+        meaning = f"{which} gained or lost an object"
+        return Truth(np.array(iterations, np.intp), meaning, at_end=goes_on)
+
+    clusters = zip(cluster_indices(history), history.names, changed_in, strict=True)
+    return {
+        "changed": truth(sorted(set().union(*changed_in)), "some cluster"),
+        **{f"rs[{i}]": truth(iterations, f"cluster {name}") for i, name, iterations in clusters},
     }
-    return {"changed": (changed, "some cluster gained or lost an object"), **changes}, tuple(moved)
 
 
-def _states(truth: Truth, run: Run) -> Rows:
-    states = run.first + np.flatnonzero(np.append(truth.flags, truth.flags[-1]))
-    return np.append(0, states) if truth.initially and run.first == 1 else states
+def _resampling(resamples: Resamples, history: History) -> Resampling:
+    index_of = dict(zip(history.names, cluster_indices(history), strict=True))
+    indices = tuple(index_of[name] for name in resamples.names)
+    return Resampling(resamples.names, indices, tuple(map(tuple, resamples.jaccard.tolist())))
 
 
 def _title(trace: Trace) -> str:
     return f"{trace.origin.algorithm} on {trace.source.name or f'{len(trace.space)} objects'}"
 
 
-def fingerprint(traces: Sequence[Trace], labelled: Mapping[str, Proposition], encoding: str) -> str:
-    ranges = [(name, proposition.ranges) for name, proposition in labelled.items()]
-    digests = [trace.history.digest for trace in traces]
-    content = repr((traces[0].data_digest, digests, ranges, encoding))
-    return f"run_{hashlib.sha256(content.encode()).hexdigest()[:16]}"
+def _identity(traces: Sequence[Trace]) -> tuple[str, list[str]]:
+    return traces[0].data_digest, [trace.history.digest for trace in traces]

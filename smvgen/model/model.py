@@ -1,22 +1,25 @@
-"""Labelled states and CTL specs: what the templates render and the explicit engine evaluates.
+"""Labelled states and specs: what the templates render and the explicit engine evaluates.
 
-State 0 is the initial state. Each run follows with a state for each iteration, then its `done`
-state, which loops. With several runs, state 0 branches into all of them.
+State 0 is the initial state. Each run follows with a state for each iteration (or period), then its
+`done` state, which loops. With several runs, state 0 branches into all of them. Resamples come
+last: the first run's `done` state branches into them, and they loop in its place.
 """
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
-from smvgen.model.ctl import Formula
+from smvgen.model.formulas import Formula
+from smvgen.model.rewriting import at_half_speed, portable
 
 Ranges = tuple[tuple[int, int], ...]
 """Sorted, inclusive ranges of states."""
 Encoding = Literal["compact", "paper"]
+Kind = Literal["run", "timeline"]
 
 
 def as_ranges(numbers: Iterable[int]) -> Ranges:
@@ -31,6 +34,8 @@ def as_ranges(numbers: Iterable[int]) -> Ranges:
 class Role(StrEnum):
     PROCESS = "process"
     STRUCTURE = "structure"
+    STABILITY = "stability"
+    TIMELINE = "timeline"
     GRAPH = "graph"
     RESTARTS = "restarts"
     USER = "user"
@@ -43,6 +48,12 @@ class Spec:
     formula: Formula
     role: Role
     meaning: str
+    written: str = ""
+    """As the user wrote it, where `formula` has a proposition in place of each atom."""
+
+    @property
+    def text(self) -> str:
+        return self.written or str(self.formula)
 
 
 @dataclass(frozen=True)
@@ -57,12 +68,16 @@ class Proposition:
 
 @dataclass(frozen=True)
 class Run:
-    first: int
-    """The state of iteration 1."""
-    seed: int | None
-    dunn: tuple[float, ...]
-    diam: tuple[float, ...]
+    """A chain of states: the iterations of a run, or the periods of a timeline."""
+
     moved: tuple[int, ...]
+    dunn: tuple[float, ...] = ()
+    diam: tuple[float, ...] = ()
+    seed: int | None = None
+    labels: tuple[str, ...] = ()
+    """What the user calls each state, if not by its number."""
+    first: int = 1
+    """The state of iteration 1."""
 
     def __len__(self) -> int:
         return len(self.moved)
@@ -82,6 +97,17 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Resampling:
+    """How each final cluster of the first run fared when the algorithm ran on other samples."""
+
+    clusters: tuple[int | str, ...]
+    indices: tuple[int, ...]
+    """Each cluster's i in stable[i] and lost[i]."""
+    jaccard: tuple[tuple[float, ...], ...]
+    """(resamples, clusters); nan where a resample has none of the cluster's objects."""
+
+
+@dataclass(frozen=True)
 class Model:
     title: str
     runs: tuple[Run, ...]
@@ -92,24 +118,75 @@ class Model:
     encoding: Encoding
     fingerprint: str
     """A name made from the data, the runs and their propositions."""
+    kind: Kind = "run"
+    resampling: Resampling | None = None
+
+    @cached_property
+    def resample_states(self) -> range:
+        first = self.runs[-1].done + 1
+        return range(first, first + (len(self.resampling.jaccard) if self.resampling else 0))
 
     @property
     def n_states(self) -> int:
-        return self.runs[-1].done + 1
+        return self.resample_states.stop
 
     @cached_property
-    def _done_states(self) -> frozenset[int]:
-        return frozenset(run.done for run in self.runs)
+    def junctions(self) -> Mapping[int, Sequence[int]]:
+        """The successors of the states that branch or loop. Any other leads to the next number."""
+        ends = (*(run.done for run in self.runs), *self.resample_states)
+        junctions: dict[int, Sequence[int]] = {state: (state,) for state in ends}
+        junctions[0] = tuple(run.first for run in self.runs)
+        if self.resample_states:
+            junctions[self.runs[0].done] = self.resample_states
+        return junctions
 
-    def successors(self, state: int) -> tuple[int, ...]:
-        if state == 0:
-            return tuple(run.first for run in self.runs)
-        return (state,) if state in self._done_states else (state + 1,)
+    def successors(self, state: int) -> Sequence[int]:
+        return self.junctions.get(state) or (state + 1,)
+
+    def paths(self, start: int = 0) -> Iterator[list[int]]:
+        """Every path from the state, up to the state in which it stays for ever."""
+        last = start if start in self.junctions else self.runs[self.run_of(start)].done
+        stretch = list(range(start, last + 1))
+        for successor in self.junctions[last]:
+            for rest in self.paths(successor) if successor != last else [[]]:
+                yield stretch + rest
 
     def run_of(self, state: int) -> int:
-        """The position of the run that the state belongs to. The initial state gives 0."""
-        return max(0, bisect_right(self.runs, state, key=lambda run: run.first) - 1)
+        """The position of the state's run. The initial state and the resamples give 0."""
+        if state == 0 or state in self.resample_states:
+            return 0
+        return bisect_right(self.runs, state, key=lambda run: run.first) - 1
+
+    def counters(self, state: int) -> tuple[int, int]:
+        """The state in SMV: `step`, and `resample_number`, which counts from 1.
+
+        A resample keeps the step that it branches from, so that steps are written in the same way
+        with and without resamples.
+        """
+        if state in self.resample_states:
+            return self.runs[0].done, state - self.runs[-1].done
+        return state, 0
+
+    def by_counter(self, ranges: Ranges) -> tuple[Ranges, Ranges]:
+        """As ranges of each of the two counters."""
+        last = self.runs[-1].done
+        steps = tuple((low, min(high, last)) for low, high in ranges if low <= last)
+        return steps, tuple(
+            (max(low - last, 1), high - last) for low, high in ranges if high > last
+        )
+
+    def differences(self, other: "Model") -> list[str]:
+        """The propositions of both that differ in some iteration of their runs."""
+        states = [state for run in self.runs for state in range(run.first, run.done)]
+        theirs = other.propositions
+        return [
+            name
+            for name, mine in self.propositions.items()
+            if name in theirs
+            and mine.ranges != theirs[name].ranges
+            and mine.holds_in(states) != theirs[name].holds_in(states)
+        ]
 
     def encoded(self, formula: Formula) -> Formula:
         """The formula as the SMV text states it. The paper's form compares, then allocates."""
-        return formula.at_half_speed() if self.encoding == "paper" else formula
+        return at_half_speed(portable(formula)) if self.encoding == "paper" else portable(formula)

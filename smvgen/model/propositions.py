@@ -8,25 +8,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smvgen.arrays import Flags, Floats
+from smvgen.arrays import Flags, Floats, Rows
 from smvgen.errors import InputError, SpecError
 from smvgen.indices import Curves
+from smvgen.model.keywords import RESERVED
 from smvgen.traces import Trace
 
 Values = Iterable[Any] | Callable[[Any, NDArray[Any]], Any]
 """A value for each iteration, or a function of (X, labels) that gives one."""
-
-# The keywords of NuSMV 2.5 to 2.7 and nuXmv, and the names that the templates use.
-_TAKEN = re.compile(
-    r"""[AEFGHOSTUVXYZ]|[AE]B?[FG]|[AE][XU]|BU|TRUE|FALSE|ASSIGN|COMPASSION|COMPID|COMPUTE|CONSTANTS
-    |CONSTARRAY|CONSTRAINT|(COMP|CTL|LTL|NEXT|SIMP)WFF|(CTL|LTL|PSL|INVAR)?SPEC|M?DEFINE|FAIRNESS
-    |(FROZEN|I|IN)?VAR|FUN|IN|INIT|ISA|ITYPE|Integer|JUSTICE|MAX|MIN|MIRROR|MODULE|NAME|PRED
-    |PREDICATES|READ|Real|TRANS|URGENT|WRITE|Word|a?(sin|cos|tan)|abs|array|bool|boolean|case|clock
-    |count|esac|exp|extend|floor|in|init|integer|ln|max|min|mod|next|of|pi|pow|process|real|resize
-    |running|self|(un)?signed|sizeof|sqrt|[su]wconst|time|toint|typeof|union|word1?|xn?or
-    |main|step|action|compare|allocate|rs|restart|run_\w+""",
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -42,29 +31,52 @@ class Index:
 
 
 class Truth(NamedTuple):
-    flags: Flags
+    """Where a proposition holds along one chain of states."""
+
+    steps: Rows
+    """The iterations, from 0."""
     meaning: str
-    initially: bool = False
+    at_start: bool = False
+    at_end: bool = False
+    """In the initial state, and in the `done` state."""
+
+
+def lasting(flags: Flags, meaning: str, at_start: bool | None = None) -> Truth:
+    """It keeps its last value in the `done` state, and by default has its first in the initial."""
+    at_start = bool(flags[0]) if at_start is None else at_start
+    return Truth(np.flatnonzero(flags), meaning, at_start, bool(flags[-1]))
+
+
+def event(flags: Flags, meaning: str) -> Truth:
+    """It happens in an iteration, and so neither before the first nor after the last."""
+    return Truth(np.flatnonzero(flags), meaning)
 
 
 def of_process(trace: Trace, curves: Curves, tolerance: float) -> dict[str, Truth]:
+    """Definition 3 is judged in the initial state, where no best has been reached yet."""
+    deal = trace.deal
     return {
-        "conv": Truth(trace.conv, "the algorithm's own stopping test passed"),
-        "deal": Truth(trace.deal, "every object has been handled"),
-        **of_index("Dunn", curves.dunn, "up", tolerance),
-        **of_index("diam", curves.diam, "down", tolerance),
+        "conv": lasting(trace.conv, "the algorithm's own stopping test passed", False),
+        "deal": lasting(deal, "every object has been handled", False),
+        **of_index("Dunn", curves.dunn, "up", tolerance, best_at_start=False),
+        **of_index("diam", curves.diam, "down", tolerance, best_at_start=False),
+        "ended": lasting(trace.conv & deal, "the run ended well", False),
     }
 
 
-def of_index(name: str, values: Floats, direction: str, tolerance: float) -> dict[str, Truth]:
+def of_index(
+    name: str, values: Floats, direction: str, tolerance: float, best_at_start: bool | None = None
+) -> dict[str, Truth]:
     gain = values if direction == "up" else -values
     defined = ~np.isnan(gain)
     steady = np.r_[True, ~defined[:-1] | _at_least(gain[1:], gain[:-1], tolerance)]
     best = _at_least(gain, np.max(gain, where=defined, initial=-np.inf), tolerance)
     trend, extreme, turn = ("Up", "max", "fall") if direction == "up" else ("Down", "min", "rise")
     return {
-        f"{name}{trend}": Truth(steady, f"{name} did not {turn} in this iteration", True),
-        f"{extreme}{name[0].upper()}{name[1:]}": Truth(best, f"{name} is the best of the run"),
+        f"{name}{trend}": lasting(steady, f"{name} did not {turn} in this iteration"),
+        f"{extreme}{name[0].upper()}{name[1:]}": lasting(
+            best, f"{name} is the best of the run", best_at_start
+        ),
     }
 
 
@@ -76,7 +88,7 @@ def of_user(
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,99}", name):
             raise SpecError(f"{name!r} cannot name a proposition: use letters, digits and _.")
         for derived, truth in _user_truths(trace, name, definition, tolerance).items():
-            if derived in taken or derived in truths or _TAKEN.fullmatch(derived):
+            if derived in taken or derived in truths or RESERVED.fullmatch(derived):
                 raise SpecError(f"The name {derived} is taken by SMV or the model: choose another.")
             truths[derived] = truth
     return truths
@@ -93,7 +105,7 @@ def _user_truths(
     values = _each_iteration(trace, name, definition)
     if not np.isin(values, (0, 1)).all():
         raise InputError(f"{name} must be True or False. For numbers, use smvgen.Index(values).")
-    return {name: Truth(values == 1, "a proposition of your own")}
+    return {name: lasting(values == 1, "a proposition of your own")}
 
 
 def _each_iteration(trace: Trace, name: str, values: Values) -> Floats:

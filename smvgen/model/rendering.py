@@ -13,15 +13,18 @@ import jinja2
 from smvgen import limits
 from smvgen.errors import InputError
 from smvgen.model.model import Model
+from smvgen.model.rewriting import ALLOCATING
 
 Folder = str | os.PathLike[str]
 _TERMS_IN_A_GROUP = 4
 
 
 def render_model(model: Model, templates: Folder | None = None) -> str:
-    name = {"compact": "run.smv.j2", "paper": "product.smv.j2"}[model.encoding]
+    name = "product.smv.j2" if model.encoding == "paper" else f"{model.kind}.smv.j2"
     rs = [name for name in model.propositions if name.startswith("rs[")]
-    return _signed(_render(name, templates, model=model, rs=rs, growing=model.growing))
+    allocating = any(ALLOCATING in model.encoded(spec.formula).leaves() for spec in model.specs)
+    context = {"model": model, "rs": rs, "growing": model.growing, "needs_allocating": allocating}
+    return _signed(_render(name, templates, **context))
 
 
 def render_graph(k: int, growing: bool = False, templates: Folder | None = None) -> str:

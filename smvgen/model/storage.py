@@ -1,46 +1,43 @@
-"""A Model as JSON, so that a stored run is explained by the very model that was checked."""
+"""A Model as JSON, so that a stored run is explained by the very model that was checked.
+
+Format 2 added the kind, the resamples, the states' labels and the specs as they were written.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from smvgen.errors import InputError
-from smvgen.model.ctl import parse
-from smvgen.model.model import Model, Proposition, Role, Run, Spec
+from smvgen.model.model import Model, Proposition, Resampling, Role, Run, Spec
+from smvgen.model.parsing import parse_printed
 
-FORMAT = 1
+FORMAT = 2
 
 
 def model_to_json(model: Model) -> str:
+    resampling = model.resampling
     document = {
         "format": FORMAT,
-        **vars(model),
-        # Text keeps nan and inf within strict JSON.
+        "kind": model.kind,
+        "title": model.title,
         "runs": [
-            {**vars(run), "dunn": list(map(repr, run.dunn)), "diam": list(map(repr, run.diam))}
+            vars(run) | {"dunn": _as_text(run.dunn), "diam": _as_text(run.diam)}
             for run in model.runs
         ],
+        "resampling": resampling
+        and vars(resampling) | {"jaccard": list(map(_as_text, resampling.jaccard))},
         "propositions": {name: vars(value) for name, value in model.propositions.items()},
-        "specs": [{**vars(spec), "formula": str(spec.formula)} for spec in model.specs],
+        "specs": [vars(spec) | {"formula": str(spec.formula)} for spec in model.specs],
+        "growing": model.growing,
+        "encoding": model.encoding,
+        "fingerprint": model.fingerprint,
     }
-    return json.dumps({key: value for key, value in document.items() if key[0] != "_"}) + "\n"
+    return json.dumps(document) + "\n"
 
 
 def model_from_json(text: str) -> Model:
     try:
-        document = json.loads(text)
-        if (version := document.pop("format")) != FORMAT:
-            raise ValueError(f"its format is {version!r}, and this smvgen reads format {FORMAT}")
-        document["runs"] = tuple(_runs(document["runs"]))
-        known = document["propositions"] = {
-            name: Proposition(tuple((int(a), int(b)) for a, b in item["ranges"]), item["meaning"])
-            for name, item in document["propositions"].items()
-        }
-        document["specs"] = tuple(
-            Spec(item["name"], parse(item["formula"], known), Role(item["role"]), item["meaning"])
-            for item in document["specs"]
-        )
-        return Model(**document)
+        return _model(json.loads(text))
     except (
         ValueError,
         KeyError,
@@ -52,12 +49,64 @@ def model_from_json(text: str) -> Model:
         raise InputError(f"The stored model cannot be read: {error}") from error
 
 
-def _runs(items: list[dict[str, Any]]) -> Iterator[Run]:
+def _as_text(numbers: Iterable[float]) -> list[str]:
+    """Text keeps nan and inf within strict JSON."""
+    return list(map(repr, numbers))
+
+
+def _model(document: dict[str, Any]) -> Model:
+    if (version := document["format"]) not in (1, FORMAT):
+        raise ValueError(f"its format is {version!r}, and this smvgen reads up to {FORMAT}")
+    if (kind := document.get("kind", "run")) not in ("run", "timeline"):
+        raise ValueError(f"its kind is {kind!r}")
+    known = {
+        name: Proposition(tuple((int(a), int(b)) for a, b in item["ranges"]), item["meaning"])
+        for name, item in document["propositions"].items()
+    }
+    specs = tuple(
+        Spec(
+            item["name"],
+            parse_printed(item["formula"], known),
+            Role(item["role"]),
+            item["meaning"],
+            str(item.get("written", "")),
+        )
+        for item in document["specs"]
+    )
+    stored = document.get("resampling")
+    model = Model(
+        title=document["title"],
+        runs=tuple(_runs(document["runs"], with_indices=kind == "run")),
+        propositions=known,
+        specs=specs,
+        growing=document["growing"],
+        encoding=document["encoding"],
+        fingerprint=document["fingerprint"],
+        kind=kind,
+        resampling=_resampling(stored) if stored else None,
+    )
+    ranges = (bounds for proposition in known.values() for bounds in proposition.ranges)
+    if not model.runs or not all(0 <= low <= high < model.n_states for low, high in ranges):
+        raise ValueError("its propositions and its states do not fit together")
+    return model
+
+
+def _runs(items: list[dict[str, Any]], with_indices: bool) -> Iterator[Run]:
     first = 1
     for item in items:
         dunn, diam = (tuple(map(float, item[index])) for index in ("dunn", "diam"))
-        run = Run(first, item["seed"], dunn, diam, tuple(map(int, item["moved"])))
-        if item["first"] != first or not len(dunn) == len(diam) == len(run):
+        labels = tuple(map(str, item.get("labels", ())))
+        run = Run(tuple(map(int, item["moved"])), dunn, diam, item["seed"], labels, first)
+        measured = len(run) if with_indices else len(dunn)
+        if item["first"] != first or not len(dunn) == len(diam) == measured:
             raise ValueError("its runs do not fit together")
         first = run.done + 1
         yield run
+
+
+def _resampling(item: dict[str, Any]) -> Resampling:
+    clusters, indices = tuple(item["clusters"]), tuple(map(int, item["indices"]))
+    jaccard = tuple(tuple(map(float, row)) for row in item["jaccard"])
+    if any(len(row) != len(clusters) for row in (indices, *jaccard)):
+        raise ValueError("its resamples do not fit together")
+    return Resampling(clusters, indices, jaccard)

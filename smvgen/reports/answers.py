@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from smvgen.engines.protocol import Answer, Counterexample
+from smvgen.engines.protocol import Answer, Counterexample, SpecAnswer
 from smvgen.reports.terminal import marked, paragraphs
 from smvgen.version import REPORT_FORMAT
 
@@ -11,11 +11,17 @@ _VALUES_SHOWN = 20
 
 
 def answer_dict(answer: Answer) -> dict[str, Any]:
-    specs = [
-        vars(spec) | {"counterexample": spec.counterexample and vars(spec.counterexample)}
-        for spec in answer.specs
-    ]
-    return {"format": REPORT_FORMAT, "engine": vars(answer.engine), "specs": specs}
+    return {
+        "format": REPORT_FORMAT,
+        "engine": vars(answer.engine),
+        "specs": list(map(_spec_dict, answer.specs)),
+        "warnings": list(answer.warnings),
+    }
+
+
+def _spec_dict(spec: SpecAnswer) -> dict[str, Any]:
+    path = spec.counterexample
+    return vars(spec) | {"counterexample": path and {"changes": path.changes, "loop": path.loop}}
 
 
 def answer_text(answer: Answer) -> str:
@@ -26,6 +32,7 @@ def answer_text(answer: Answer) -> str:
         lines += marked(spec.holds, f"{name}{spec.formula}{kind}")
         if spec.counterexample:
             lines += paragraphs(_states(spec.counterexample), 3)
+    lines += paragraphs(answer.warnings, 0)
     return "\n".join([*lines, f"Engine: {answer.engine.name} {answer.engine.version}"])
 
 

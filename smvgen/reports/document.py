@@ -9,7 +9,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
-from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Structure
+from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Stability, Structure
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Model
 from smvgen.reports import wording
@@ -76,6 +76,7 @@ def diagnosis_dict(found: Diagnosis | Result, model: Model) -> dict[str, Any]:
         ],
         "process": found.process and _process(found.process),
         "structure": found.structure and _structure(found.structure),
+        "stability": found.stability and _stability(found.stability),
         "restarts": {"seeds": [run.seed for run in model.runs], **restarts} if restarts else None,
         "specs": [asdict(spec) for spec in found.specs],
         "edited": list(found.edited),
@@ -114,6 +115,10 @@ def _structure(structure: Structure) -> dict[str, Any]:
         "specs": _specs(structure.specs),
         "findings": findings,
     }
+
+
+def _stability(stability: Stability) -> dict[str, Any]:
+    return vars(stability) | {"verdict": stability.verdict.value, "specs": _specs(stability.specs)}
 
 
 def _specs(specs: Sequence[SpecResult]) -> list[dict[str, Any]]:

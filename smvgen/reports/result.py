@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import Floats
-from smvgen.diagnosis.findings import Process, SpecResult, Structure, Tally
+from smvgen.diagnosis.findings import Process, SpecResult, Stability, Structure, Tally
 from smvgen.engines.protocol import EngineInfo
 from smvgen.model.model import Model
+from smvgen.stability import Resamples
 from smvgen.structure import Evidence
 from smvgen.traces import Trace
 
@@ -32,12 +33,14 @@ class Result:
     engine: EngineInfo
     process: Process | None
     structure: Structure | None
+    stability: Stability | None
     restarts: Mapping[str, Tally]
     specs: list[SpecResult]
     """The user's own."""
     edited: list[str]
     """The propositions that the user's templates changed."""
     evidence: Evidence | None
+    resamples: Resamples | None
     indices: Mapping[str, float]
     """Of the final partition. The external ones are there only if the truth was given."""
     tolerance: float

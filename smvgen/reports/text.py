@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Structure, Tally
+from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Stability, Structure, Tally
 from smvgen.model.model import Model
 from smvgen.reports import wording
 from smvgen.reports.fuzzy import fuzzy_notes
 from smvgen.reports.result import Result
-from smvgen.reports.specs import path_note, restart_note
+from smvgen.reports.specs import restart_note, spec_lines, stability_notes
 from smvgen.reports.terminal import marked, paragraphs, section
 from smvgen.traces import Trace
 
@@ -21,10 +21,11 @@ def report_text(result: Result) -> str:
         for s in result.suspects(_SUSPECTS_SHOWN)
     ]
     lines = [
-        *_verdicts(result.structure, result.process, result.edited),
+        *_verdicts(result),
         *paragraphs([wording.summary(result)], 0),
         *section(wording.headline(result), paragraphs(wording.data_notes(result))),
         *_structure(result.structure),
+        *_stability(result.stability, result.model),
         *section("Most suspect objects", paragraphs(suspects)),
         *section("Fuzzy memberships", paragraphs(fuzzy_notes(result.trace))),
         *_process(result.process, result.model, result.trace),
@@ -40,8 +41,9 @@ def report_text(result: Result) -> str:
 def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) -> str:
     """For a model that was checked by hand, or edited."""
     lines = [
-        *_verdicts(diagnosis.structure, diagnosis.process, diagnosis.edited),
+        *_verdicts(diagnosis),
         *_structure(diagnosis.structure),
+        *_stability(diagnosis.stability, model),
         *_process(diagnosis.process, model, traces[0]),
         *_restarts(diagnosis.restarts, traces),
         *_own_specs(diagnosis.specs, traces),
@@ -49,9 +51,11 @@ def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) 
     return "\n".join(lines).strip("\n")
 
 
-def _verdicts(structure: Structure | None, process: Process | None, edited: list[str]) -> list[str]:
+def _verdicts(found: Diagnosis | Result) -> list[str]:
+    structure, process, edited = found.structure, found.process, found.edited
     return [
         *([f"Structure: {structure.verdict}"] if structure else []),
+        *([f"Stability: {found.stability.verdict}"] if found.stability else []),
         *([f"Process:   {process.verdict}"] if process else []),
         *paragraphs([wording.edited_note(edited)] if edited else [], 0),
     ]
@@ -63,6 +67,11 @@ def _structure(structure: Structure | None) -> list[str]:
     lines = [line for spec in structure.specs for line in marked(spec.holds, spec.meaning)]
     lines += paragraphs([f"{f.message} {f.advice}" for f in structure.findings], bullet="* ")
     return section("Structure: do the final clusters fit the data?", lines)
+
+
+def _stability(stability: Stability | None, model: Model) -> list[str]:
+    notes = stability_notes(stability, model) if stability else []
+    return section("Stability: do the clusters come back on other samples?", paragraphs(notes))
 
 
 def _process(process: Process | None, model: Model, trace: Trace) -> list[str]:
@@ -88,9 +97,4 @@ def _restarts(restarts: Mapping[str, Tally], traces: Sequence[Trace]) -> list[st
 
 
 def _own_specs(specs: Sequence[SpecResult], traces: Sequence[Trace]) -> list[str]:
-    lines = []
-    for spec in specs:
-        lines += marked(spec.holds, spec.formula)
-        if spec.counterexample:
-            lines += paragraphs([path_note(spec.counterexample, traces)], 3)
-    return section("Your specs", lines)
+    return section("Your specs", [line for spec in specs for line in spec_lines(spec, traces)])

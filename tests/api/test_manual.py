@@ -8,9 +8,8 @@ from tests.samples import CASES, case_trace
 
 
 def stored(folder, name="paper-figure-5", **options):
-    report = smvgen.check(
-        case_trace(name), engine="explicit" if not options else "nusmv", **options
-    )
+    defaults = {"engine": "nusmv" if options else "explicit", "checks": ["process", "structure"]}
+    report = smvgen.check(case_trace(name), **defaults | options)
     report.save(folder)
     return report
 

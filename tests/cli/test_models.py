@@ -70,7 +70,6 @@ def test_files_of_two_runs_are_not_mixed(cli):
     [
         (["--help"], "numpy"),
         (["graph", "-k", "2"], "numpy"),
-        (["verify", IRIS, "-k", "3"], "numba"),
     ],
 )
 def test_small_jobs_skip_heavy_imports(cli, pynusmv, arguments, unwanted):

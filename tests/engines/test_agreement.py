@@ -58,4 +58,7 @@ def test_on_the_deepest_spec(engine, wrapping):
     spec = "FALSE"
     for _ in range(limits.SPEC_NESTING):
         spec = wrapping.format(spec)
-    assert smvgen.check(random_trace(1), specs=[spec], engine=engine).specs[0].holds is False
+    assert (
+        smvgen.check(random_trace(1), checks=[], specs=[spec], engine=engine).specs[0].holds
+        is False
+    )

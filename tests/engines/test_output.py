@@ -44,4 +44,4 @@ def test_a_missing_state_is_refused():
 def test_xml_entities_are_not_expanded():
     xml = '<!DOCTYPE a [<!ENTITY b "c">]><counter-example><state>&b;</state></counter-example>'
     with pytest.raises(InputError, match="damaged"):
-        list(read_xml_traces(xml))
+        read_xml_traces(xml)

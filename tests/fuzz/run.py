@@ -14,7 +14,7 @@ from pathlib import Path
 
 import smvgen
 from smvgen.engines.choice import choose_engine
-from smvgen.model.ctl import parse
+from smvgen.model.parsing import parse
 from tests.fuzz.tables import table_targets
 from tests.samples import NAMES, case_trace
 

@@ -10,8 +10,8 @@ from tests.samples import case_trace
 
 def test_trend_and_best():
     truths = of_index("x", np.array([1, 1 - 1e-12, np.nan, 0.5, np.inf, np.inf, 2]), "up", 1e-9)
-    assert truths["xUp"].flags.tolist() == [1, 1, 0, 1, 1, 1, 0]
-    assert truths["maxX"].flags.tolist() == [0, 0, 0, 0, 1, 1, 0]
+    assert truths["xUp"].steps.tolist() == [0, 1, 3, 4, 5]
+    assert truths["maxX"].steps.tolist() == [4, 5]
 
 
 def test_a_wider_tolerance_forgives_small_falls(engine):

@@ -5,14 +5,15 @@ from pathlib import Path
 
 
 def model(parser: ArgumentParser) -> None:
+    specs(parser)
     add = parser.add_argument_group("the model").add_argument
-    add("--spec", action="append", default=[], metavar="CTL", help="a spec of your own")
     add(
         "--checks",
-        default="process,structure",
-        metavar="process,structure",
-        help="the verdicts to decide (default: both)",
+        default="process,structure,stability",
+        metavar="LIST",
+        help="the verdicts to decide (default: process,structure,stability)",
     )
+    add("--jobs", type=int, metavar="N", help="how many resamples are refitted at once")
     add(
         "--tolerance",
         type=float,
@@ -27,6 +28,25 @@ def model(parser: ArgumentParser) -> None:
         help="paper is Definition 2 literally, and slower",
     )
     templates(parser)
+
+
+def specs(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("specs of your own").add_argument
+    add(
+        "--spec",
+        action="append",
+        default=[],
+        metavar="FORMULA",
+        help="CTL or LTL, such as 'AG size(0) >= 10'",
+    )
+    add(
+        "--specs",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a file of them, each as `name: formula`",
+    )
 
 
 def templates(parser: ArgumentParser) -> None:

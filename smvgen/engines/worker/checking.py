@@ -6,7 +6,7 @@ from pynusmv import glob, mc, prop
 from pynusmv_lower_interface.nusmv.prop import prop as low_prop
 
 from .counting import count_states
-from .decoding import Decoder, as_changes
+from .decoding import Decoder, as_changes, repeats
 
 KINDS = {"CTL": "CTL", "LTL": "LTL", "PSL": "PSL", "Invariant": "invariant", "Compute": "COMPUTE"}
 Verdict = Tuple[Optional[bool], Any]
@@ -16,7 +16,7 @@ class Refusal(Exception):
     """The model is one on which specs would be true for want of paths."""
 
 
-def answer(path: str, watch: Optional[List[str]], count: bool) -> Dict[str, Any]:
+def answer(path: str, question: Dict[str, Any]) -> Dict[str, Any]:
     glob.load_from_file(path)
     glob.compute_model()
     database = glob.prop_database()
@@ -28,22 +28,33 @@ def answer(path: str, watch: Optional[List[str]], count: bool) -> Dict[str, Any]
         raise Refusal("deadlock")
     if (initial & fsm.fair_states).is_false():
         raise Refusal("no fair path")
-    decoder = Decoder(fsm, watch)
+    decoder = Decoder(fsm, question["watch"])
     kinds = {prop.propTypes[name]: kind for name, kind in KINDS.items()}
     specs = []
     for spec in database:
         kind = kinds[spec.type]
-        holds, counterexample = DECIDERS[kind](fsm, spec, decoder)
+        decide = (
+            _ctl_verdict if kind == "CTL" and not question["counterexamples"] else DECIDERS[kind]
+        )
+        holds, counterexample = decide(fsm, spec, decoder)
         named = low_prop.Prop_get_name(spec._ptr) is not None
         specs.append([spec.name if named else "", str(spec.expr), kind, holds, counterexample])
     # In hexadecimal, because Python limits the digits of a decimal integer.
-    reachable = hex(count_states(fsm, fsm.reachable_states)) if count else None
+    reachable = hex(count_states(fsm, fsm.reachable_states)) if question["count_states"] else None
     return {"specs": specs, "reachable_states": reachable}
 
 
-def _ctl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+def _failing(fsm: Any, spec: Any) -> Any:
     satisfying = mc.eval_ctl_spec(fsm, spec.exprcore)
-    failing = fsm.init & fsm.state_constraints & fsm.fair_states & ~satisfying
+    return fsm.init & fsm.state_constraints & fsm.fair_states & ~satisfying
+
+
+def _ctl_verdict(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    return bool(_failing(fsm, spec).is_false()), None
+
+
+def _ctl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    failing = _failing(fsm, spec)
     if failing.is_false():
         return True, None
     return False, decoder.path(mc.explain(fsm, fsm.pick_one_state(failing), spec.exprcore))
@@ -64,7 +75,7 @@ def _invariant(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
     states = [fsm.pick_one_state(layers.pop() & failing)]
     while layers:
         states.append(fsm.pick_one_state(layers.pop() & fsm.pre(states[-1])))
-    return False, as_changes([decoder.values(state) for state in reversed(states)], None)
+    return False, as_changes([decoder.values(state) for state in reversed(states)], [])
 
 
 def _ltl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
@@ -72,9 +83,8 @@ def _ltl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
     if holds:
         return True, None
     states = list(path[::2])
-    loop = states.index(states[-1]) if states[-1] in states[:-1] else None
     inputs: List[Dict[str, str]] = [{}, *path[1::2]]
-    return False, as_changes([{**a, **b} for a, b in zip(inputs, states)], loop)
+    return False, as_changes([{**a, **b} for a, b in zip(inputs, states)], repeats(states))
 
 
 def _by_nusmv(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:

@@ -50,8 +50,11 @@ class Decoder:
             {**self.values(state), **({} if given is None else given.get_str_values())}
             for state, given in zip(states, inputs)
         )
-        first_seen = states.index(states[-1])
-        return as_changes(values, first_seen if first_seen < len(states) - 1 else None)
+        return as_changes(values, repeats(states))
+
+
+def repeats(states: Sequence[Any]) -> List[int]:
+    return [position for position, state in enumerate(states[:-1]) if state == states[-1]]
 
 
 def _state_symbols(table: Any) -> Iterator[Any]:
@@ -64,10 +67,10 @@ def _state_symbols(table: Any) -> Iterator[Any]:
     utils.NodeList_destroy(symbols)
 
 
-def as_changes(states: Iterable[Dict[str, str]], loop: Optional[int]) -> Dict[str, Any]:
+def as_changes(states: Iterable[Dict[str, str]], repeated: List[int]) -> Dict[str, Any]:
     changes = []
     before: Dict[str, str] = {}
     for state in states:
         changes.append({name: value for name, value in state.items() if before.get(name) != value})
         before = state
-    return {"changes": changes, "loop": loop}
+    return {"changes": changes, "repeats": repeated}

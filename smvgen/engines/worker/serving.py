@@ -38,7 +38,7 @@ def _reply(question: Any) -> Any:
         model.write(question["smv"].encode())
         model.seek(0)
         try:
-            return answer(f"/dev/fd/{model.fileno()}", question["watch"], question["count_states"])
+            return answer(f"/dev/fd/{model.fileno()}", question)
         except Refusal as refusal:
             return {"refused": str(refusal)}
         except NuSMVParsingError as error:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smvgen.errors import InputError, LimitError, SpecError
-from smvgen.model.ctl import parse
+from smvgen.model.parsing import parse
 from tests.samples import NAMES, formulas
 
 
@@ -25,7 +25,7 @@ def test_precedence_is_nusmvs(text, meaning):
 
 @given(formulas)
 def test_printing_keeps_the_meaning(formula):
-    parsed = parse(str(formula), NAMES)
+    parsed = parse(str(formula))
     assert parse(str(parsed)) == parsed
 
 

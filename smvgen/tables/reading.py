@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 SCALES = ("none", "standard", "minmax", "log")
 MISSING = ("error", "drop", "mean", "median")
+_WRITTEN = ("header", "delimiter", "decimal", "encoding", "sheet")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -185,27 +186,20 @@ def read_history(path: Any, table: Table, *, encoding: str | None = None) -> NDA
 
 
 def _request(
-    *,
-    noise: Any = None,
-    scale: str | None = None,
-    missing: str = "error",
-    header: bool | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    **columns: Any,
+    *, noise: Any = None, scale: str | None = None, missing: str = "error", **options: Any
 ) -> tuple["Dialect", "Choices", "Treatment"]:
+    """`read_table`'s options, sorted into how the file is written, its columns, and the rest."""
     from smvgen.tables.building import Treatment
     from smvgen.tables.roles import Choices
 
     _require_one_of("scale", scale or "none", SCALES)
     _require_one_of("missing", missing, MISSING)
-    named: dict[str, Any] = {keyword: _names(names) for keyword, names in columns.items()}
+    written = {keyword: options.pop(keyword, None) for keyword in _WRITTEN}
+    named: dict[str, Any] = {keyword: _names(names) for keyword, names in options.items()}
     choices = Choices(**named)
     verbatim = (*choices.id, *choices.truth, *choices.labels, *choices.aside, *choices.categorical)
-    dialect = _dialect(verbatim, header, delimiter, decimal, encoding, sheet)
-    return dialect, choices, Treatment(decimal, scale, missing, several(noise))
+    dialect = _dialect(verbatim, **written)
+    return dialect, choices, Treatment(dialect.decimal, scale, missing, several(noise))
 
 
 def _frame_as_fit(frame: Any, missing: str, **chosen: Any) -> Table:

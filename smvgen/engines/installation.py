@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from smvgen.engines.children import Child
-from smvgen.engines.pins import CONDA_PACKAGES, PYNUSMV_VERSION, WHEELS
+from smvgen.engines.pins import CONDA_PACKAGES, MIRROR_VARIABLE, PYNUSMV_VERSION, WHEELS
 from smvgen.errors import EngineTimeoutError, EngineUnavailableError
 
 _DOWNLOAD_SECONDS = 3600
@@ -40,8 +41,8 @@ def install(replacing: tuple[int, int] | None = None) -> None:
     """Install, unless another process has already replaced the installation that we saw."""
     from filelock import FileLock
 
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        raise EngineUnavailableError("smvgen can set up PyNuSMV only on x86-64 Linux.")
+    if (sys.platform, platform.machine(), platform.libc_ver()[0]) != ("linux", "x86_64", "glibc"):
+        raise EngineUnavailableError("smvgen can set up PyNuSMV only on x86-64 Linux with glibc.")
     if os.environ.get("SMVGEN_NO_DOWNLOAD", "0") not in ("", "0"):
         state = "damaged" if replacing else "not installed"
         raise EngineUnavailableError(f"PyNuSMV is {state}, and SMVGEN_NO_DOWNLOAD is set.")
@@ -94,5 +95,12 @@ def _download(staging: Path) -> None:
         raise EngineUnavailableError("Downloading PyNuSMV took more than an hour.") from None
     child.end()
     if child.process.returncode != 0:
-        last_words = printed.strip().rpartition("\n")[2]
+        last_words = _without_secrets(printed).strip().rpartition("\n")[2]
         raise EngineUnavailableError(last_words or "The download of PyNuSMV was stopped.")
+
+
+def _without_secrets(message: str) -> str:
+    """A token can stand in any part of an address but its host, so only that is left."""
+    if mirror := os.environ.get(MIRROR_VARIABLE, "").strip().rstrip("/"):
+        message = message.replace(mirror, f"${MIRROR_VARIABLE}")
+    return re.sub(r"(\w+://)(?:\S*@)?([\w.-]*(?::\d+)?)\S*", r"\1\2/...", message)

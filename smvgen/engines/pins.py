@@ -1,5 +1,6 @@
 """The files that make up the private PyNuSMV, each with its SHA-256."""
 
+MIRROR_VARIABLE = "SMVGEN_CONDA_CHANNEL"
 PYNUSMV_VERSION = "1.0rc8"
 WHEELS = {
     f"pynusmv=={PYNUSMV_VERSION}": "779ac2054ab9d86a3e6d062ff6cad841ba73ec499437481f3276978edb68fdb3",

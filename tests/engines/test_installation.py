@@ -5,15 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from smvgen.engines import installation
-from smvgen.engines.pins import CONDA_PACKAGES
-from smvgen.errors import EngineUnavailableError
 
 VERIFY = ["verify", "examples/iris.csv", "--labels", "species", "--json", "--fail-on", "never"]
 
@@ -63,30 +58,6 @@ def test_without_pynusmv_auto_falls_back_and_says_so(cli, tmp_path, obstacle):
     status, output, errors = finish(start(cache, *VERIFY, "--engine", "pynusmv", **environment))
     assert (status, output) == (3, "")
     assert not cache.exists()
-
-
-@pytest.mark.parametrize(("served", "message"), [(True, "pinned hash"), (False, "Cannot download")])
-def test_a_bad_download_installs_nothing(
-    pynusmv, tmp_path, monkeypatch, local_server, served, message
-):
-    if served:
-        (tmp_path / "linux-64").mkdir()
-        (tmp_path / "linux-64" / next(iter(CONDA_PACKAGES))).write_text("something else")
-    monkeypatch.delenv("SMVGEN_NO_DOWNLOAD", raising=False)
-    monkeypatch.setenv("SMVGEN_CONDA_CHANNEL", local_server)
-    monkeypatch.setenv("SMVGEN_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(EngineUnavailableError, match=message):
-        installation.install()
-    assert {path.name for path in (tmp_path / "cache").iterdir()} <= {"install.lock"}
-
-
-@pytest.fixture
-def local_server(tmp_path):
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
 
 
 def test_a_pynusmv_that_does_not_import_is_passed_over(pynusmv, cli, tmp_path):

@@ -47,7 +47,7 @@ def outcomes(
     call = _Call(function, get_config(), os.getpid())
     pool = (
         _Dask(backend, call, common)
-        if hasattr(backend, "client")
+        if hasattr(backend, "client") and n_jobs != 1
         else _Joblib(backend, call, common, n_jobs, len(tasks))
     )
     waiting = dict(tasks)
@@ -111,13 +111,13 @@ class _Joblib:
         self, backend: Any, call: _Call, common: Any, n_jobs: int | None, tasks: int
     ) -> None:
         self.call, self.common = call, common
-        workers = effective_n_jobs(n_jobs)
+        workers = 1 if n_jobs == 1 else effective_n_jobs(n_jobs)
         # Each batch gets its own copy of `common`, so its tasks share the work that is kept there.
         self.batch = 1 if workers == 1 else min(-(-tasks // (2 * workers)), _LARGEST_BATCH)
         # One death breaks the whole pool, so any task that was running may be the cause.
         self.suspects: int | None = workers * self.batch
-        if isinstance(backend, MultiprocessingBackend):
-            # Its pool waits for ever on a dead worker. Loky's are local processes too.
+        if workers == 1 or isinstance(backend, MultiprocessingBackend):
+            # That pool waits for ever on a dead worker. Loky's is local too; one job uses none.
             backend = LokyBackend()
         streamed = "generator_unordered" if backend.supports_return_generator else "list"
         self.options = {"n_jobs": workers, "backend": backend, "return_as": streamed}

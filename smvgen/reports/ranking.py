@@ -1,51 +1,28 @@
-"""What a comparison found, and the same as sentences, text and JSON."""
+"""What a comparison found, and the same as sentences and JSON."""
 
-from collections.abc import Mapping
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
+from smvgen.comparing.runs import (
+    Candidate,
+    FailedRun,
+    Group,
+    Judgement,
+    Level,
+    RankedRun,
+    partition_digest,
+)
 from smvgen.diagnosis.findings import Verdict
-from smvgen.engines.protocol import EngineInfo
 from smvgen.reports import wording
 from smvgen.reports.document import number, versions
-from smvgen.reports.terminal import paragraphs, printable, section
+from smvgen.reports.result import Result
+from smvgen.stability import STABLE, Resamples
 from smvgen.version import REPORT_FORMAT
 
-_RUNS_SHOWN = 15
-_FAILURES_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Candidate:
-    title: str
-    algorithm: str
-    k: int | None
-    seed: int | None
-    options: str | None
-    """What `smvgen verify` needs to repeat it. None for an estimator of the user's."""
-
-
-@dataclass(frozen=True)
-class RankedRun(Candidate):
-    score: float
-    """Higher is better, among partitions of the same data."""
-    structure: Verdict
-    process: Verdict
-    clusters: int
-    noise_share: float
-    indices: Mapping[str, float]
-    finding: str
-    """The most important one, or nothing."""
-    partition: str
-    """A digest that runs with the same clusters share, whatever they call them."""
-    engine: EngineInfo
-
-
-@dataclass(frozen=True)
-class FailedRun(Candidate):
-    error: str
+UNDERMINING = frozenset({"dominant_column"})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,116 +30,154 @@ class Ranking:
     runs: tuple[RankedRun, ...]
     """The best first. There is at least one."""
     failures: tuple[FailedRun, ...]
-    labels: NDArray[Any]
-    """The clusters of the best run."""
+    divisions: tuple[Level, ...]
+    """The given partitions or else the runs of the best algorithm, if there are several."""
+    notes: tuple[str, ...]
+    report: Result
+    """All that `verify` says of the best run."""
     estimator: Any
-    """That of the best run, unfitted: `smvgen.verify` gives its whole report."""
-    data_name: str = ""
-    notes: tuple[str, ...] = ()
-    command: str = "smvgen verify DATA"
-    """What stands before a run's options."""
+    """That of the best run, unfitted. None if it is a partition made elsewhere."""
+    command: str
+    """What stands before a run's options. Empty if the data came from no file."""
+    metric: Any
 
     @property
     def best(self) -> RankedRun:
         return self.runs[0]
 
     @property
+    def labels(self) -> NDArray[Any]:
+        """The clusters of the best run."""
+        return self.report.labels
+
+    @property
     def recommendation(self) -> str:
         best = self.best
         name = f"{best.title} ({wording.counted(best.clusters, 'cluster')})"
-        valid = [run for run in self.runs if run.structure is Verdict.VALID]
-        if not valid:
-            return (
-                "No run is valid: none found clusters that fit the data. "
-                f"The least bad is {name}, but do not rely on it."
-            )
-        if best.structure is not Verdict.VALID:
-            return (
-                f"{name} ranks first, but its clusters do not fit the data. "
-                f"The best valid run is {valid[0].title}."
-            )
-        same = sum(run.partition == best.partition for run in self.runs) - 1
-        agreeing = f" {wording.counted(same, 'other run')} found the same." if same else ""
-        return f"Use {name}: it ranks first, and its clusters fit the data.{agreeing}"
+        usable = next((run for run in self.runs if run.is_usable), None)
+        if best.warnings:
+            other = f" The best run with no such warning is {usable.title}." if usable else ""
+            return f"{name} ranks first, but do not rely on it. {' '.join(best.warnings)}{other}"
+        if best is usable:
+            same = sum(run.partition == best.partition for run in self.runs) - 1
+            agreeing = f" {wording.counted(same, 'other run')} found the same." if same else ""
+            shaky = " Not all of them come back on other samples." * (best.stability < STABLE)
+            return f"Use {name}: it ranks first, and its clusters fit the data.{shaky}{agreeing}"
+        is_open = best.structure is Verdict.INCONCLUSIVE
+        doubt = (
+            "the data does not show whether its clusters fit"
+            if is_open
+            else "its clusters do not fit the data"
+        )
+        if usable:
+            return f"{name} ranks first, but {doubt}. The best valid run is {usable.title}."
+        caveat = " without a warning" * any(run.structure is Verdict.VALID for run in self.runs)
+        return f"No run is valid{caveat}. {name} ranks first, but {doubt}.{_as_segments(best)}"
+
+
+def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Judgement:
+    """What a comparison keeps of a checked run."""
+    assert result.evidence and result.structure and result.process
+    findings = result.structure.findings
+    stabilities = [value for value in resamples.stability.tolist() if not math.isnan(value)]
+    run = RankedRun(
+        **vars(candidate),
+        trust=float(result.evidence.score),
+        stability=min(stabilities, default=math.nan),
+        structure=result.structure.verdict,
+        process=result.process.verdict,
+        clusters=result.n_clusters,
+        noise_share=result.noise_share,
+        indices=dict(result.indices),
+        findings=tuple(finding.message for finding in findings),
+        warnings=tuple(f"{f.message} {f.advice}" for f in findings if f.kind in UNDERMINING),
+        partition=partition_digest(result.trace.history.final),
+        engine=result.engine,
+    )
+    return Judgement(run, [Group(name, 0, math.nan) for name in resamples.names])
 
 
 def headline(ranking: Ranking) -> str:
     valid = sum(run.structure is Verdict.VALID for run in ranking.runs)
     failed = f", {len(ranking.failures):,} failed" if ranking.failures else ""
     runs = wording.counted(len(ranking.runs) + len(ranking.failures), "run")
-    data = ranking.data_name or wording.counted(len(ranking.labels), "object")
+    trace = ranking.report.trace
+    data = trace.source.name or wording.counted(len(trace.space), "object")
     return f"{runs} on {data}: {valid:,} with a valid structure{failed}"
 
 
 def repeating(ranking: Ranking) -> str:
     """How to get the best run's whole report."""
-    options = ranking.best.options
-    return f"{ranking.command} {options}" if options else "smvgen.verify(comparison.estimator, X)"
+    if ranking.command and ranking.best.options:
+        return f"{ranking.command} {ranking.best.options}"
+    subject = "labels" if ranking.estimator is None else "estimator"
+    metric = "" if ranking.metric is None else ", metric=comparison.metric"
+    return f"smvgen.verify(comparison.{subject}, X{metric})"
 
 
-def twins(ranking: Ranking) -> list[int | None]:
-    """For each run, the rank of a better one with the same clusters."""
+def other_findings(ranking: Ranking) -> list[str]:
+    """Those on the best run that the recommendation has not given."""
+    structure = ranking.report.structure
+    said = (f"{f.message} {f.advice}" for f in (structure.findings if structure else ()))
+    return [sentence.strip() for sentence in said if sentence not in ranking.best.warnings]
+
+
+def data_notes(ranking: Ranking) -> list[str]:
+    trace = ranking.report.trace
+    return [*wording.source_notes(trace.source, trace.space), *trace.origin.notes, *ranking.notes]
+
+
+def remarks(ranking: Ranking) -> list[str]:
+    """For each run: a better one with the same clusters, or else its leading finding."""
     first: dict[str, int] = {}
     ranks = [first.setdefault(run.partition, rank) for rank, run in enumerate(ranking.runs, 1)]
-    return [None if twin == rank else twin for rank, twin in enumerate(ranks, 1)]
+    return [
+        "".join(run.warnings[:1]) or run.finding
+        if twin == rank
+        else f"The same clusters as rank {twin}."
+        for rank, (run, twin) in enumerate(zip(ranking.runs, ranks, strict=True), 1)
+    ]
 
 
 def ranking_dict(ranking: Ranking) -> dict[str, Any]:
     runs = [
         {"rank": rank}
         | asdict(run)
+        | {name: number(getattr(run, name)) for name in ("trust", "score", "stability")}
         | {
-            "score": number(run.score),
             "structure": run.structure.value,
             "process": run.process.value,
             "indices": {name: number(value) for name, value in run.indices.items()},
+            "finding": run.finding,
+            "findings": list(run.findings),
+            "warnings": list(run.warnings),
         }
         for rank, run in enumerate(ranking.runs, 1)
     ]
+    divisions = [
+        {
+            "title": level.title,
+            "clusters": [g._asdict() | {"trust": number(g.trust)} for g in level.groups],
+            "flows": [flow._asdict() for flow in level.flows],
+        }
+        for level in ranking.divisions
+    ]
+    trace = ranking.report.trace
     return {
         "format": REPORT_FORMAT,
         "recommendation": ranking.recommendation,
+        "command": repeating(ranking),
         "best": runs[0],
         "runs": runs,
         "failures": [asdict(failure) for failure in ranking.failures],
-        "notes": list(ranking.notes),
-        "data": {"name": ranking.data_name, "objects": len(ranking.labels)},
+        "divisions": divisions,
+        "notes": data_notes(ranking),
+        "data": {"name": trace.source.name, "objects": len(trace.space)},
         "versions": dict(versions()),
     }
 
 
-def ranking_text(ranking: Ranking) -> str:
-    failures = [f"{run.title}: {run.error}" for run in ranking.failures[:_FAILURES_SHOWN]]
-    lines = [
-        *paragraphs([ranking.recommendation, ranking.best.finding], 0),
-        printable(f"Its whole report: {repeating(ranking)}"),
-        *section(headline(ranking), _table(ranking) + _more(len(ranking.runs) - _RUNS_SHOWN)),
-        *section(
-            "Failed runs",
-            paragraphs(failures, bullet="* ") + _more(len(ranking.failures) - _FAILURES_SHOWN),
-        ),
-        *section("Notes", paragraphs(ranking.notes)),
-    ]
-    return "\n".join(lines)
-
-
-def _table(ranking: Ranking) -> list[str]:
-    runs = ranking.runs[:_RUNS_SHOWN]
-    index = "adjusted_rand" if "adjusted_rand" in ranking.best.indices else "dunn"
-    rows = [["#", "run", "k", "structure", "process", "score", wording.INDEX_NAMES[index]]]
-    remarks = [""]
-    for rank, (run, twin) in enumerate(zip(runs, twins(ranking), strict=False), 1):
-        figures = map(wording.figure, [run.score, run.indices[index]])
-        title = printable(run.options or run.title)
-        rows.append([str(rank), title, f"{run.clusters:,}", run.structure, run.process, *figures])
-        remarks.append(f"The same clusters as {twin}." if twin else run.finding)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row, remark in zip(rows, remarks, strict=True):
-        lines.append("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-        lines += paragraphs([remark], 4)
-    return lines
-
-
-def _more(count: int) -> list[str]:
-    return paragraphs([f"And {wording.counted(count, 'more run')}: see --json."] * (count > 0))
+def _as_segments(run: RankedRun) -> str:
+    if run.clusters > 1 and run.stability >= STABLE:
+        return " They do come back on other samples, so they can serve as segments."
+    return " Do not rely on it."

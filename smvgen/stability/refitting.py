@@ -31,10 +31,11 @@ class Refit:
 
     @classmethod
     def of(cls, trace: Trace) -> "Refit | None":
-        """None if the trace does not tell what made it."""
+        """None if the trace does not tell how to repeat it."""
         stored = trace.estimator is None
         clusterer = _rebuilt(trace.origin) if stored else last_step(trace.estimator)
-        if clusterer is None:
+        # Fit parameters may point to rows and columns that a sample of the space does not have.
+        if clusterer is None or "fit_params" in trace.origin.parameters:
             return None
         plan = clone(clusterer, safe=False)
         fresh_start = parameters.without_given_start(parameters_of(plan))

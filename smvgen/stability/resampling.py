@@ -43,7 +43,7 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | No
         design = Design.of(population, least_share, trace.space.points.shape[1])
         return replace(design, most_resamples=min(design.most_resamples, most)) if most else design
 
-    reason = "The algorithm behind the labels is not at hand."
+    reason = "The algorithm behind the labels cannot be run again."
     if refit := Refit.of(trace):
         work = _Work(refit, design_for(refit.takes_weights, refit.least_share), seed)
         try:

@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from smvgen.arrays import NOISE, Floats
 from smvgen.geometry.embedding import embed
-from smvgen.geometry.space import Space, unit_rows
+from smvgen.geometry.space import Space
 from smvgen.stability.design import Design, Subsample
 from smvgen.stability.matching import best_in_partition, best_in_tree
 
@@ -34,10 +34,9 @@ class StandIn:
 
     @classmethod
     def of(cls, space: Space, design: Design) -> "StandIn":
-        if space.metric == "euclidean":
-            return cls(space.points)
-        if space.metric == "cosine":
-            return cls(unit_rows(space.points))
+        straight = space.straight()
+        if straight and straight.power == 2:
+            return cls(straight.points)
         return cls(embed(space, design.draw(0, 0).rows))
 
     def matches(self, sample: Subsample) -> Floats:

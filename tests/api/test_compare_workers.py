@@ -7,6 +7,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.datasets import make_blobs
 
@@ -15,6 +16,12 @@ from smvgen.cli import main
 
 X, _ = make_blobs(120, centers=[[0, 0], [12, 0], [0, 12]], random_state=0)
 IRIS = Path(__file__).parents[2] / "examples/iris.csv"
+LOCAL = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    "silence_logs": 50,
+}
 
 
 def halves(before_fitting):
@@ -60,6 +67,16 @@ def test_a_registered_recorder_reaches_the_workers():
     assert "inconclusive" not in {run.process for run in found.runs}
 
 
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading"])
+def test_workers_keep_the_configuration_of_scikit_learn(backend):
+    def require_configuration():
+        assert sklearn.get_config()["working_memory"] == 77
+
+    with sklearn.config_context(working_memory=77), joblib.parallel_config(backend, n_jobs=2):
+        found = sweep(halves(require_configuration))
+    assert (len(found.runs), found.failures) == (4, ())
+
+
 @pytest.fixture(scope="module")
 def client():
     import dask
@@ -67,14 +84,7 @@ def client():
 
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        LocalCluster(
-            n_workers=1,
-            threads_per_worker=2,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=50,
-        ) as cluster,
+        LocalCluster(n_workers=1, threads_per_worker=2, **LOCAL) as cluster,
         Client(cluster) as client,
     ):
         yield client
@@ -108,3 +118,15 @@ def test_the_command_runs_on_a_scheduler(client, capsys):
         main([*command, "--dask", client.scheduler.address])
     assert len(json.loads(capsys.readouterr().out)["runs"]) == 2
     assert sum(task["key"].startswith("run_task") for task in stream.data) == 2
+
+
+def test_a_scheduler_without_workers_is_an_error():
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, **LOCAL) as cluster,
+        Client(cluster),
+        joblib.parallel_config(backend="dask", wait_for_workers_timeout=0.3),
+        pytest.raises(smvgen.InputError, match=r"no workers for 0\.3 s"),
+    ):
+        sweep()

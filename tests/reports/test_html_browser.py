@@ -148,8 +148,20 @@ def test_a_comparison_sorts_with_undefined_values_last(visit):
     assert page.inner_text(".summary") == comparison.recommendation
     for ascending in (True, False):
         page.click(".sort:has-text('Dunn')")
-        dunn = page.locator("tbody td:nth-child(8)").all_inner_texts()
+        dunn = page.locator("#indices td:nth-child(3)").all_inner_texts()
         assert dunn[-1] == "undefined"
         assert (float(dunn[0]) < float(dunn[1])) == ascending
     page.set_viewport_size({"width": 320, "height": 600})
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+@pytest.mark.parametrize(("medium", "width"), [("screen", 1920), ("print", 688)])  # 182 mm of A4
+def test_a_comparison_shows_all_its_columns(visit, medium, width):
+    names = ["agglomerative", "hdbscan"]
+    page = visit(
+        smvgen.compare(IRIS.data, names, 3, truth=IRIS.target, engine="explicit").to_html()
+    )
+    page.emulate_media(media=medium)
+    page.set_viewport_size({"width": width, "height": 1000})
+    spill = "tables => tables.map(table => table.offsetWidth - table.parentNode.clientWidth)"
+    assert page.eval_on_selector_all("table", spill) == [0, 0]

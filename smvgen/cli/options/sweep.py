@@ -11,15 +11,17 @@ def sweep(parser: ArgumentParser) -> None:
     add(
         "-a",
         "--algorithms",
-        default="kmeans,dbscan,birch",
         metavar="NAME,...",
-        help=f"of {ALGORITHM_NAMES} (default: kmeans,dbscan,birch)",
+        help=f"of {ALGORITHM_NAMES} (default: kmeans,dbscan,birch; "
+        "agglomerative,dbscan,louvain with another --metric; none with --labels)",
     )
-    add("-k", type=_numbers, default="2..10", metavar="2..10", help="a range or a list")
-    add("--seeds", type=_numbers, default="0", metavar="0..4", help="a range or a list")
+    add("--labels", action="append", metavar="COL,...", help="partitions made elsewhere")
+    add("--metric", metavar="NAME", help="any that verify takes (default: euclidean)")
+    add("-k", type=_numbers, metavar="2..10", help="a range or a list (default: 2..10)")
+    add("--seeds", type=_numbers, metavar="0..4", help="a range or a list (default: 0)")
     add("--jobs", type=int, metavar="N", help="how many runs at once (default: by their size)")
     add("--dask", metavar="ADDRESS", help="run on this Dask scheduler")
-    add("--out", type=Path, metavar="DIR", help="store the comparison as JSON and HTML")
+    add("--out", type=Path, metavar="DIR", help="store the comparison and the best run's report")
 
 
 def _numbers(text: str) -> list[int]:

@@ -1,15 +1,21 @@
 """The page of a comparison."""
 
+from smvgen.reports import ranking as sentences
+from smvgen.reports.divisions import changes
+from smvgen.reports.html.flows import flow_chart
 from smvgen.reports.html.page import render_page
-from smvgen.reports.ranking import Ranking, headline, repeating, twins
+from smvgen.reports.ranking import Ranking
+from smvgen.reports.ranking_text import share
 
 
-def comparison_html(ranking: Ranking) -> str:
+def comparison_html(ranking: Ranking, link: str = "") -> str:
     return render_page(
         "comparison.html.j2",
         ("sort.js",),
         ranking=ranking,
-        headline=headline(ranking),
-        repeating=repeating(ranking),
-        twins=twins(ranking),
+        sentences=sentences,
+        link=link,
+        chart=flow_chart(ranking.divisions),
+        changes=changes,
+        share=share,
     )

@@ -88,7 +88,8 @@ def _table(sheet: Sheet, roles: Roles, choices: Choices, treatment: Treatment) -
     id_like = tuple(x.name for x in roles.features if guessed and _is_id_like(x, roles))
     if guessed:
         notes += _doubts(roles, id_like)
-    preparation = Preparation(inputs, named=sheet.header is not None, missing=missing)
+    decimal_comma = any(x.numbers and x.numbers.decimal_comma for x in roles.features)
+    preparation = Preparation(inputs, sheet.header is not None, missing, decimal_comma)
     preparation = preparation.with_scale(matrix, scale or "none")
     source = replace(
         source_of(sheet, roles.id, keep),

@@ -26,7 +26,7 @@ def build_new_rows(
 ) -> Table:
     preparation = earlier.preparation or Preparation()
     missing = missing or preparation.missing
-    sheet, columns = objects_of(sheet, decimal)
+    sheet, columns = _objects_after(earlier, sheet, decimal)
     naming = _id_column(sheet, columns, id, earlier)
     matched = _matched(sheet, columns, earlier, preparation, naming)
     inputs = preparation.inputs or tuple(Input(column.name) for column in matched)
@@ -46,7 +46,7 @@ def build_new_rows(
 def build_raw_rows(
     sheet: Sheet, earlier: Source, id: str | None, decimal: str | None
 ) -> tuple[dict[str, NDArray[Any]], Source]:
-    sheet, columns = objects_of(sheet, decimal)
+    sheet, columns = _objects_after(earlier, sheet, decimal)
     inputs = earlier.preparation.inputs if earlier.preparation else ()
     places = places_named(sheet.names, [wanted.name for wanted in inputs])
     known = {columns[at[0]]: wanted for at, wanted in zip(places, inputs, strict=True) if at}
@@ -83,6 +83,14 @@ def retabled(table: Table, earlier: Source) -> Table:
     new = build_new_rows(sheet, earlier, None, None, "error")
     source = replace(new.source, name=own.name, ids=own.ids, dropped=own.dropped)
     return replace(table, features=new.features, source=replace(source, id_column=own.id_column))
+
+
+def _objects_after(
+    earlier: Source, sheet: Sheet, decimal: str | None
+) -> tuple[Sheet, list[Column]]:
+    """A few new rows may not show that their 1.200 is twelve hundred, as the run's table did."""
+    comma = bool(earlier.preparation and earlier.preparation.decimal_comma)
+    return objects_of(replace(sheet, comma_expected=comma), decimal)
 
 
 def _id_column(

@@ -50,6 +50,7 @@ class Numbers:
     unit: str = ""
     unsure: int | None = None
     """The first cell such as 1,234, if nothing in the table says how to read it."""
+    decimal_comma: bool = False
 
 
 def parse(cell: str, mark: str) -> tuple[float, str] | None:
@@ -93,7 +94,7 @@ def read_numbers(sheet: Sheet, decimal: str | None) -> list[Numbers | None]:
     mark, doubtful = decimal, ""
     if mark is None:
         points = parsed_already if sheet.delimiter else 0
-        mark, doubtful = _decimal_mark(written, points, sheet.delimiter)
+        mark, doubtful = _decimal_mark(written, points, sheet)
     found = [None if values is None else Numbers(values) for values in plain]
     for place, cells in written.items():
         values, unit = plain[place], ""
@@ -101,7 +102,7 @@ def read_numbers(sheet: Sheet, decimal: str | None) -> list[Numbers | None]:
             values, unit = _read_written(cells, mark, typed.get(place))
         suspect = doubtful and (plain[place] is None or "." in doubtful)
         unsure = np.flatnonzero(matches(cells, _TWO_WAYS % doubtful)) if suspect else list[int]()
-        found[place] = Numbers(values, unit, int(unsure[0]) if len(unsure) else None)
+        found[place] = Numbers(values, unit, int(unsure[0]) if len(unsure) else None, mark == ",")
     return found
 
 
@@ -137,7 +138,7 @@ def _mostly_numbers(cells: Cells) -> bool:
     return bool(number.mean() >= 0.5 or variety[0] >= variety[1])
 
 
-def _decimal_mark(written: dict[int, Cells], points: int, delimiter: str) -> tuple[str, str]:
+def _decimal_mark(written: dict[int, Cells], points: int, sheet: Sheet) -> tuple[str, str]:
     """The table's decimal mark, and the marks that might as well group thousands."""
     commas = 0
     for cells in written.values():
@@ -148,10 +149,10 @@ def _decimal_mark(written: dict[int, Cells], points: int, delimiter: str) -> tup
             commas += int((by_comma & ~by_point).sum())
     if commas > points:
         # One comma may be a slip, which must not multiply every 1.234 by a thousand.
-        return ",", "." if points or commas == 1 or delimiter == "," else ""
+        return ",", "." if points or commas == 1 or sheet.delimiter == "," else ""
     if points:
         return ".", "," if commas else ""
-    return ".", ".," if delimiter == ";" else ","
+    return ".", ".," if sheet.delimiter == ";" or sheet.comma_expected else ","
 
 
 def _read_written(cells: Cells, mark: str, typed: Floats | None) -> tuple[NDArray[Any], str]:

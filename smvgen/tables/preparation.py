@@ -43,6 +43,7 @@ class Preparation:
     named: bool = False
     """The inputs have names of the user's, and not only places."""
     missing: str = "error"
+    decimal_comma: bool = False
     logarithm: bool = False
     offsets: tuple[float, ...] = ()
     divisors: tuple[float, ...] = ()

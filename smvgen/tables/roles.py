@@ -45,6 +45,8 @@ class Roles:
         return Roles(features, encoded, id, truth, labels, aside, self.left_out)
 
 
+_MOST_DESCRIBED = 50
+"""A Pipeline's input is kept only to describe clusters, which is not worth a wider encoding."""
 _REASONS = {
     "exclude": "excluded",
     "time": "periods",
@@ -82,7 +84,7 @@ def assign_roles(sheet: Sheet, columns: Sequence[Column], choices: Choices) -> R
             reasons[column] = "index"
         elif chosen and column not in asked:
             reasons[column] = f"not in {option('columns')}"
-        elif words and _is_category(column, column in asked):
+        elif words and _is_category(column, column in asked, choices.as_fit):
             encoded.append(column)
         elif column in asked or sheet.array or (whole and column.numbers):
             continue
@@ -99,10 +101,12 @@ def assign_roles(sheet: Sheet, columns: Sequence[Column], choices: Choices) -> R
     )
 
 
-def _is_category(column: Column, asked: bool) -> bool:
+def _is_category(column: Column, asked: bool, as_fit: bool) -> bool:
     if column.kind not in (Kind.TEXT, Kind.CATEGORIES) or not (
         column.nominal or is_text(column.cells)
     ):
+        return False
+    if as_fit and len(column.cells.unique()) > _MOST_DESCRIBED:
         return False
     return asked or not column.distinct
 

@@ -47,6 +47,8 @@ class Sheet:
     index: int | None = None
     """The column that was a frame's index."""
     delimiter: str = ""
+    comma_expected: bool = False
+    """An earlier table of the same kind had decimal commas."""
     handmade: bool = False
     """Text or a workbook, where people add totals."""
     array: bool = False

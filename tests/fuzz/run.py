@@ -14,11 +14,13 @@ from pathlib import Path
 
 import smvgen
 from smvgen.engines.choice import choose_engine
+from smvgen.model.own_specs import specs_in_file
 from smvgen.model.parsing import parse
 from tests.fuzz.tables import table_targets
 from tests.samples import NAMES, case_trace
 
 SPEC = b"AG (conv -> E [!rs[0] U (AX deal <-> done)]) xor EF DunnUp | A[TRUE U maxDunn] & EG conv"
+SPEC_FILE = b"-- mine\nCTLSPEC NAME a := " + SPEC + b";\nLTLSPEC G (conv ->\n  F deal)\nEF done\n"
 
 
 def damaged(data: bytes, rng: random.Random) -> bytes:
@@ -75,6 +77,9 @@ def targets(folder: Path):
 
     return {
         "CTL": lambda rng: parse(str(parse(damaged(SPEC, rng).decode(errors="replace"), NAMES))),
+        "spec file": lambda rng: specs_in_file(
+            damaged(SPEC_FILE, rng).decode(errors="replace"), "f"
+        ),
         "text output": lambda rng: explain(damaged(printed[0], rng)),
         "XML output": lambda rng: explain(damaged(printed[1], rng)),
         "stored model": lambda rng: explain(printed[0], damaged(model, rng)),

@@ -146,3 +146,15 @@ def test_a_pipeline_gets_gaps_and_unknown_categories_as_they_are(saved):
     assert list(named.ids) == list("ABC")
     with pytest.raises(InputError, match="Row 3, column 'age': 'old' is not a number"):
         read_raw_rows(saved("age\n1\nold\n2\n"), source)
+
+
+def test_new_rows_do_not_silently_change_the_decimal_mark(read, saved):
+    source = read("a\tb\n1.200\t0,5\n3\t1,25\n").source
+    with pytest.raises(InputError, match="decimal="):
+        read_new_rows(saved("a\tb\n1.200\t2\n"), source)
+    assert read_new_rows(saved("a,b\n1.200,2.5\n"), source).features.tolist() == [[1.2, 2.5]]
+
+
+def test_a_pipelines_many_categories_are_not_encoded():
+    frame = customers(0, 400).assign(town=[f"t{at % 200}" for at in range(400)])
+    assert source_before_pipeline(frame).pipeline_input.shape == (400, 6)

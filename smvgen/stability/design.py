@@ -1,6 +1,6 @@
 """How large the resamples are, how many there may be, and the draw itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,6 +49,9 @@ class Design:
         by_cluster[NOISE] = share
         most = _most_resamples(objects, float(by_cluster @ sizes), features)
         return cls(population, float(share), by_cluster[population.clusters], most)
+
+    def at_most(self, resamples: int) -> "Design":
+        return replace(self, most_resamples=min(self.most_resamples, resamples))
 
     def draw(self, seed: int, number: int) -> Subsample:
         population, rng = self.population, np.random.default_rng([seed, number])

@@ -12,8 +12,9 @@ from scipy.sparse.csgraph import dijkstra
 from smvgen.arrays import Rows
 from smvgen.stability.design import HALF, Subsample
 
-# Numbers of objects that stand for a density or a size, and the least that each may be.
-_COUNTS = {"min_samples": 2, "min_cluster_size": 2, "max_cluster_size": 2, "min_bin_freq": 1}
+# Numbers of objects that stand for a density or a size, and the least that each may become.
+# With clusters of under five objects, HDBSCAN finds groups in any chance clump.
+_COUNTS = {"min_samples": 2, "min_cluster_size": 5, "max_cluster_size": 2, "min_bin_freq": 1}
 # A density that is estimated from fewer neighbours than this is mostly chance.
 _FEWEST_NEIGHBOURS = 10
 _STARTS = ("init", "means_init", "weights_init", "precisions_init")

@@ -33,6 +33,8 @@ class Refit:
     def of(cls, trace: Trace) -> "Refit | None":
         """None if the trace does not tell how to repeat it."""
         stored = trace.estimator is None
+        if stored and not _is_stored_whole(trace):
+            return None
         clusterer = _rebuilt(trace.origin) if stored else last_step(trace.estimator)
         # Fit parameters may point to rows and columns that a sample of the space does not have.
         if clusterer is None or "fit_params" in trace.origin.parameters:
@@ -62,6 +64,12 @@ class Refit:
             raise InputError(f"It gave {labels.size:,} labels for {len(rows):,} objects.")
         codes = labels if labels.dtype.kind == "i" else encode(labels, "The labels")[0]
         return best_in_partition(sample, codes)[None]
+
+
+def _is_stored_whole(trace: Trace) -> bool:
+    """Neither a function nor a graph is stored with a run."""
+    has_graph = trace.origin.parameters.get("connectivity") is not None
+    return not (has_graph or trace.space.distance.is_function)
 
 
 def _rebuilt(origin: Origin) -> Any:

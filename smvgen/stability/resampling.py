@@ -11,7 +11,7 @@ from smvgen.arrays import NOISE, Codes, Floats
 from smvgen.errors import InputError, SmvgenError
 from smvgen.geometry.population import Population
 from smvgen.stability import standin
-from smvgen.stability.design import Design
+from smvgen.stability.design import HALF, Design
 from smvgen.stability.refitting import Refit
 from smvgen.stability.resamples import STABLE, Resamples, column_means
 from smvgen.stability.standin import StandIn
@@ -41,7 +41,7 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | No
     def design_for(merge: bool, least_share: float) -> Design:
         population = Population.of(trace.space, clusters, trace.sample_weight, merge)
         design = Design.of(population, least_share, trace.space.points.shape[1])
-        return replace(design, most_resamples=min(design.most_resamples, most)) if most else design
+        return design.at_most(most) if most else design
 
     reason = "The algorithm behind the labels cannot be run again."
     if refit := Refit.of(trace):
@@ -52,6 +52,8 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | No
         except _CannotRefit as error:
             reason = f"{trace.origin.algorithm} could not be refitted ({str(error).rstrip('.')})."
     design = design_for(merge=True, least_share=0)
+    if design.share < HALF:  # its two methods cost as much as many refits
+        design = design.at_most(ROUND // 2)
     found = _measured(names, _Work(StandIn.of(trace.space, design), design, seed), n_jobs)
     return replace(found, stand_in=f"{reason} {standin.DESCRIPTION}")
 

@@ -36,6 +36,7 @@ def of_labels(labels, X, metric="euclidean"):
         GaussianMixture(3, means_init=CENTRES),
         Birch(n_clusters=3),
         DBSCAN(eps=2.5, min_samples=50),
+        HDBSCAN(copy=True),
         HDBSCAN(min_cluster_size=60, copy=True),
         AgglomerativeClustering(None, distance_threshold=80),
         AgglomerativeClustering(3, metric="manhattan", linkage="average"),

@@ -51,6 +51,11 @@ class Ranking:
         return self.report.labels
 
     @property
+    def has_process(self) -> bool:
+        """Final labels alone have none to judge."""
+        return any(run.process is not Verdict.INCONCLUSIVE for run in self.runs)
+
+    @property
     def recommendation(self) -> str:
         best = self.best
         name = f"{best.title} ({wording.counted(best.clusters, 'cluster')})"

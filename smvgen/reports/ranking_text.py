@@ -38,21 +38,19 @@ def share(value: float) -> str:
 def _table(ranking: Ranking) -> list[str]:
     runs = ranking.runs[:_RUNS_SHOWN]
     index = "adjusted_rand" if "adjusted_rand" in ranking.best.indices else "dunn"
-    rows = [
-        ["#", "run", "k", "trust", "stability", "structure", "process", wording.INDEX_NAMES[index]]
-    ]
-    for rank, run in enumerate(runs, 1):
-        names = [str(rank), printable(run.title), f"{run.clusters:,}"]
-        verdicts = ["warning" if run.is_undermined else run.structure, run.process]
-        rows.append(
-            [
-                *names,
-                share(run.trust),
-                share(run.stability),
-                *verdicts,
-                wording.figure(run.indices[index]),
-            ]
-        )
+    columns = {
+        "#": [str(rank) for rank in range(1, len(runs) + 1)],
+        "run": [printable(run.title) for run in runs],
+        "k": [f"{run.clusters:,}" for run in runs],
+        "trust": [share(run.trust) for run in runs],
+        "stability": [share(run.stability) for run in runs],
+        "structure": ["warning" if run.is_undermined else run.structure.value for run in runs],
+        "process": [run.process.value for run in runs],
+        wording.INDEX_NAMES[index]: [wording.figure(run.indices[index]) for run in runs],
+    }
+    if not ranking.has_process:
+        del columns["process"]
+    rows = [tuple(columns), *zip(*columns.values(), strict=True)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row, remark in zip(rows, ["", *remarks(ranking)], strict=False):

@@ -157,7 +157,7 @@ def test_a_comparison_sorts_with_undefined_values_last(visit):
 
 @pytest.mark.parametrize(("medium", "width"), [("screen", 1920), ("print", 688)])  # 182 mm of A4
 def test_a_comparison_shows_all_its_columns(visit, medium, width):
-    names = ["agglomerative", "hdbscan"]
+    names = ["kmeans", {"integrated_snn_harmony_leiden_resolution_0.8": IRIS.target}]
     page = visit(
         smvgen.compare(IRIS.data, names, 3, truth=IRIS.target, engine="explicit").to_html()
     )

@@ -11,6 +11,9 @@ TOPICS = (
     "engines",
     "manual",
     "whole",
+    "overhead",
+    "stability",
+    "comparing",
     "features",
 )
 

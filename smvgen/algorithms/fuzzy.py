@@ -10,11 +10,11 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smvgen.algorithms import checks
-from smvgen.algorithms.centres import blocks
 from smvgen.algorithms.memberships import MembershipSummary, summarise
 from smvgen.algorithms.stepwise import Stepwise
 from smvgen.arrays import Codes, Floats
 from smvgen.errors import InputError
+from smvgen.geometry.blocks import cached_blocks
 from smvgen.progress import tell
 
 UPDATES = ("bezdek", "tutorial")
@@ -86,7 +86,7 @@ class FuzzyCMeans(Stepwise):
             tell(f"Fuzzy c-means: iteration {iteration}")
             centres = following
             change, sums = 0.0, np.zeros((k, len(lifted)))
-            for block in blocks(len(X), k):
+            for block in cached_blocks(len(X), k):
                 shares = self._shares(_squares(lifted[:, block], centres))
                 difference = memberships[:, block] - shares
                 change += np.einsum("ij,ij->", difference, difference)
@@ -103,7 +103,7 @@ class FuzzyCMeans(Stepwise):
         self.memberships_, self.labels_ = memberships.T, labels
         self.objective_ = sum(
             float((memberships[:, block] ** self.m * _squares(lifted[:, block], centres)).sum())
-            for block in blocks(len(X), k)
+            for block in cached_blocks(len(X), k)
         )
 
     def predict_proba(self, X: Any) -> Floats:

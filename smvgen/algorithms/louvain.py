@@ -10,9 +10,9 @@ from sklearn.utils.validation import validate_data
 
 from smvgen.algorithms import checks
 from smvgen.arrays import Rows
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.cells import close_neighbours
 from smvgen.geometry.communities import communities
-from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
 from smvgen.progress import tell
 

@@ -11,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smvgen import limits
 from smvgen.algorithms import checks
-from smvgen.algorithms.centres import blocks, cluster_sums, nearest
 from smvgen.algorithms.stepwise import Stepwise
 from smvgen.arrays import Codes, Floats
 from smvgen.errors import InputError
+from smvgen.geometry.blocks import cached_blocks
+from smvgen.geometry.centres import cluster_sums, nearest
 from smvgen.progress import tell
 
 SEEDING_SAMPLE = 1_000
@@ -72,12 +73,10 @@ class SOM(Stepwise):
         widths = self._widths(grid)
         X = validate_data(self, X, dtype=np.float64, order="C")
         centres = starting_units(X, grid, check_random_state(self.random_state))
-        labels, ones = nearest(X, centres), np.ones(len(X))
+        labels = nearest(X, centres)
         for epoch, width in enumerate(widths, 1):
             tell(f"Self-organising map: epoch {epoch} of {len(widths)}")
-            sums, masses = (
-                _spread(part, grid, width) for part in cluster_sums(X, ones, labels, units)
-            )
+            sums, masses = (_spread(part, grid, width) for part in cluster_sums(X, labels, units))
             # A unit that no weight reaches stays where it is.
             np.divide(sums, masses, out=centres, where=masses > 1e-200)
             labels = nearest(X, centres)
@@ -86,7 +85,7 @@ class SOM(Stepwise):
         self.n_iter_, self.converged_ = len(widths), True
         self.quantization_error_ = sum(
             float(np.linalg.norm(X[block] - centres[labels[block]], axis=1).sum())
-            for block in blocks(*X.shape)
+            for block in cached_blocks(*X.shape)
         ) / len(X)
 
     def predict(self, X: Any) -> Codes:

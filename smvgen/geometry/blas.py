@@ -40,6 +40,11 @@ class _Limit:
                     self.undo.close()
 
 
+def blas_threads() -> int:
+    """As many threads as the user lets numerical work have."""
+    return int(min((library["num_threads"] for library in _libraries().info()), default=1))
+
+
 @cache
 def _libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")

@@ -5,15 +5,17 @@ pivots, and looks for its own neighbours among the candidates of the very neares
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from smvgen.arrays import Floats, Rows
-from smvgen.geometry.distances import chunks
+from smvgen.geometry.blocks import chunks, middle
 from smvgen.geometry.space import Space
+from smvgen.geometry.straight import Straight
 from smvgen.progress import tell
 
 EXACT_UP_TO = 10_000
@@ -22,34 +24,35 @@ CELLS_JOINED = 12
 BLOCK_PAIRS = 2**20
 
 
+Search = Callable[[Rows, Rows, int], Rows]
+"""(queries, pool, count) -> (queries, count): objects of the pool, the nearest first."""
+
+
 def close_neighbours(space: Space, count: int, random: np.random.Generator) -> Rows:
     """(objects, count + 1): each object, then its nearest others. Needs over `count` objects."""
-    everyone = np.arange(len(space))
-    if _suits_tree(space):
-        near = KDTree(space.points).query(space.points, range(1, count + 2), workers=-1)[1]
-    elif len(space) <= EXACT_UP_TO or space.metric == "precomputed":
-        near = _nearest_among(space, everyone, everyone, count + 1)
+    everyone, straight = np.arange(len(space)), space.straight()
+    search: Search = partial(_by_library, straight) if straight else partial(_by_scan, space)
+    has_tree = straight is not None and _suits_tree(straight.points)
+    if len(space) <= EXACT_UP_TO or space.matrix is not None or has_tree:
+        near = search(everyone, everyone, count + 1)
     else:
         near = np.empty((len(space), count + 1), np.intp)
-        for members, candidates in _cells(space, random):
-            enough = len(candidates) > count
-            pool = candidates if enough else everyone
-            near[members] = _nearest_among(space, members, pool, count + 1)
+        for members, candidates in _cells(len(space), search, random):
+            pool = candidates if len(candidates) > count else everyone
+            near[members] = search(members, pool, count + 1)
     # Among copies an object need not come first in its own list, or be in it at all.
     others_first = np.argsort(near == everyone[:, None], axis=1, kind="stable")
     return np.column_stack([everyone, np.take_along_axis(near, others_first, axis=1)[:, :count]])
 
 
-def _suits_tree(space: Space) -> bool:
-    dense = not sparse.issparse(space.points)
-    return space.metric == "euclidean" and dense and space.points.shape[1] <= TREE_DIMENSIONS
+def _suits_tree(points: Any) -> bool:
+    return not sparse.issparse(points) and points.shape[1] <= TREE_DIMENSIONS
 
 
-def _cells(space: Space, random: np.random.Generator) -> Iterator[tuple[Rows, Rows]]:
+def _cells(n: int, search: Search, random: np.random.Generator) -> Iterator[tuple[Rows, Rows]]:
     """The members and the candidates of each cell."""
-    n = len(space)
     pivots = random.choice(n, 4 * math.isqrt(n), replace=False)
-    joined = _nearest_among(space, np.arange(n), pivots, CELLS_JOINED)
+    joined = search(np.arange(n), pivots, CELLS_JOINED)
     starts = np.arange(0, joined.size + 1, CELLS_JOINED)
     cells = sparse.csr_array((np.ones(joined.size, bool), joined.ravel(), starts), (n, n)).tocsc()
     for pivot in np.unique(joined[:, 0]):
@@ -57,8 +60,20 @@ def _cells(space: Space, random: np.random.Generator) -> Iterator[tuple[Rows, Ro
         yield candidates[joined[candidates, 0] == pivot], candidates
 
 
-def _nearest_among(space: Space, queries: Rows, pool: Rows, count: int) -> Rows:
-    """(queries, count): objects of the pool, the nearest first."""
+def _by_library(straight: Straight, queries: Rows, pool: Rows, count: int) -> Rows:
+    from sklearn.neighbors import NearestNeighbors
+
+    tell("Finding neighbours")
+    asked, among = straight.points[queries], straight.points[pool]
+    if not sparse.issparse(among):
+        origin = middle(among)
+        asked, among = asked - origin, among - origin
+    algorithm = "kd_tree" if _suits_tree(among) else "brute"
+    index = NearestNeighbors(algorithm=algorithm, p=straight.power).fit(among)
+    return np.asarray(pool[index.kneighbors(asked, count, return_distance=False)])
+
+
+def _by_scan(space: Space, queries: Rows, pool: Rows, count: int) -> Rows:
     found = np.empty((len(queries), count), np.intp)
     for block in chunks(len(queries), max(BLOCK_PAIRS // len(pool), 256)):
         tell("Finding neighbours")

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from smvgen.arrays import Codes, Floats, Rows
+from smvgen.geometry.centres import membership
 
 # Neighbours that all moved at once would swap places for ever, so they take turns.
 TURNS = 8
@@ -64,7 +65,7 @@ def _turns(n_nodes: int) -> int:
 
 def _best_groups(links: Any, nodes: Rows, groups: Rows, degrees: Floats, resolution: float) -> Rows:
     """For each node, the group of a neighbour that gains most by it, or else its own."""
-    ties = links @ _members(groups, len(groups))
+    ties = links @ membership(groups, len(groups)).T
     starts, askers = ties.indptr[:-1], np.repeat(np.arange(len(nodes)), np.diff(ties.indptr))
     own, masses = groups[nodes], np.bincount(groups, degrees)
     chance = resolution * degrees[nodes] / degrees.sum()
@@ -89,10 +90,5 @@ def _connected(links: Any, groups: Rows) -> Rows:
 
 def _merged(graph: Any, groups: Rows) -> Any:
     """The graph that has a node for each group."""
-    members = _members(groups, groups.max() + 1)
-    return sparse.csr_array(members.T @ (graph @ members))
-
-
-def _members(groups: Rows, count: int) -> Any:
-    n = len(groups)
-    return sparse.csr_array((np.ones(n), groups, np.arange(n + 1)), (n, count))
+    members = membership(groups, groups.max() + 1)
+    return sparse.csr_array(members.tocsr() @ (graph @ members.T))

@@ -4,6 +4,7 @@ Both come as scores, which rise with the distance: its square wherever dot produ
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from smvgen.arrays import Floats, Rows
+from smvgen.geometry.blas import blas_threads
 from smvgen.geometry.blocks import chunks as chunks
 from smvgen.geometry.blocks import dense
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
@@ -22,6 +24,7 @@ BLOCK_SIDE = 2048
 TILE_PAIRS = 2**19
 # Above this share of non-zeros, dense products are faster and the memory is comparable.
 DENSE_SHARE = 0.05
+COMMON_SHARE = 0.04
 SINGLE_PRECISION_SQUARES = (1e-20, 1e30)
 # Smaller tiles take longer to prepare for a matrix product than to compute directly.
 DIRECT_TILE_VALUES = 30_000
@@ -86,8 +89,7 @@ class DenseDistances:
         right -= origin
         left_squares, right_squares = space.scores(left), space.scores(right)
         scale = float(left_squares.max() + right_squares.max())
-        low, high = SINGLE_PRECISION_SQUARES
-        dtype = np.float32 if not precise and low < scale < high else np.float64
+        dtype = _precision(scale, precise)
         left, right = (
             _widened(left, left_squares, 1, dtype),
             _widened(right, 1, right_squares, dtype),
@@ -109,7 +111,10 @@ class SparseDistances:
         used, columns = np.unique(points.indices, return_inverse=True)
         shape = (points.shape[0], max(len(used), 1))
         self.points = sparse.csr_array((points.data, columns, points.indptr), shape)
-        self.power = power
+        self.power, self.threads = power, blas_threads()
+        # A few columns, such as a text's common words, make most of a sparse product's work.
+        is_common = np.bincount(columns, minlength=shape[1]) > COMMON_SHARE * shape[0]
+        self.common, self.rare = self.points[:, is_common], self.points[:, ~is_common]
         self.lengths = self._scores(self.points)
         self.widest = max(int(np.diff(points.indptr).max()), 1)
 
@@ -120,20 +125,30 @@ class SparseDistances:
         return scores
 
     def tiles(self, a: Rows, b: Rows, *, precise: bool = False) -> Tiles:
-        return lambda i, j: self._tile(a[i], b[j])
+        if self.power == 1:
+            measure = Metric("manhattan").between
+            return lambda i, j: Tile(measure(self.points[a[i]], self.points[b[j]]), 0.0)
+        scale = float(self.lengths[a].max() + self.lengths[b].max())
+        dtype = _precision(scale, precise)
+        left = _widened(self.common[a].toarray(), self.lengths[a], 1, dtype)
+        right = _widened(-2 * self.common[b].toarray(), 1, self.lengths[b], dtype)
+        left_rare = self.rare[a].astype(dtype)
+        right_rare = (-2 * self.rare[b]).astype(dtype).T.tocsr()
+        scores = np.empty((len(a), len(b)), dtype)
+
+        def fill(strip: slice) -> None:
+            np.matmul(left[strip], right.T, out=scores[strip])
+            scores[strip] += (left_rare[strip] @ right_rare).toarray()
+
+        # Sparse products have no threads of their own, but they let go of the interpreter.
+        parts = strips(len(a), len(b))
+        with ThreadPoolExecutor(min(self.threads, len(parts))) as pool:
+            list((pool.map if len(parts) > 1 else map)(fill, parts))
+        error = _product_error(self.widest, scale, dtype)
+        return lambda i, j: Tile(scores[i, j], error)
 
     def ceiling(self) -> float:
         return np.inf if self.points.min() < 0 else _ceiling(self.lengths)
-
-    def _tile(self, a: Rows, b: Rows) -> Tile:
-        left, right = self.points[a], self.points[b]
-        if self.power == 1:
-            return Tile(Metric("manhattan").between(left, right), 0.0)
-        scores = (left @ (-2 * right).T).toarray()
-        scores += self.lengths[a, None]
-        scores += self.lengths[b]
-        scale = float(self.lengths[a].max() + self.lengths[b].max())
-        return Tile(scores, _product_error(self.widest, scale, np.float64))
 
     def _scores(self, differences: Any) -> Floats:
         return np.asarray(abs(differences).power(self.power).sum(axis=1))
@@ -174,6 +189,11 @@ def strips(height: int, width: int) -> list[slice]:
 def _ceiling(lengths: Floats) -> float:
     """For non-negative rows. Any two with no column in common reach it in text or one-hot data."""
     return 2 * float(lengths.max())
+
+
+def _precision(scale: float, precise: bool) -> Any:
+    low, high = SINGLE_PRECISION_SQUARES
+    return np.float32 if not precise and low < scale < high else np.float64
 
 
 def _widened(points: Floats, first: Any, second: Any, dtype: Any) -> Any:

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Floats
-from smvgen.errors import InputError, SmvgenError
+from smvgen.errors import InputError
 from smvgen.geometry import mixed, validation
-from smvgen.geometry.blocks import chunks, dense
+from smvgen.geometry.blocks import chunks, dense, middle
 
 Options = Mapping[str, Any]
 DENSE_VALUES = 2**22
@@ -84,19 +84,21 @@ def by_function(function: Callable[..., float], first: Any, second: Any) -> Floa
     """A table with itself takes half the calls."""
     from sklearn.metrics import pairwise_distances
 
-    try:
-        found = np.asarray(pairwise_distances(first, None if first is second else second, function))
-    except SmvgenError:
-        raise
-    except Exception as error:  # the user's code may raise anything
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"The metric failed on two rows: {type(error).__name__}: {cause}"
-        ) from error
+    found = called(pairwise_distances, first, None if first is second else second, function)
     if not np.isfinite(found).all() or found.min() < -1e-9 * max(found.max(), 1):
         bad = found[~np.isfinite(found) | (found == found.min())][-1]
         raise InputError(f"The metric gave {bad:g}, but a distance is a finite number from 0.")
     return np.asarray(np.maximum(found, 0))
+
+
+def called(function: Callable[..., Any], *arguments: Any) -> Floats:
+    try:
+        return np.asarray(function(*arguments), np.float64)
+    except Exception as error:  # the user's code may raise anything
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"The metric's function failed: {type(error).__name__}: {cause}"
+        ) from error
 
 
 def radians(places: Floats, options: Options) -> Floats:
@@ -142,8 +144,7 @@ def _from_products(name: str, first: Any, second: Any) -> Floats:
     if not (sparse.issparse(first) or sparse.issparse(second)):
         if first.shape[1] <= DIRECT_FEATURES:
             return _of_dense(name, {}, first, second)
-        # Far from the origin, products would lose every digit of a difference.
-        origin = np.median(second[:: len(second) // 8 + 1], axis=0)
+        origin = middle(second)
         first, second = first - origin, second - origin
     return np.asarray(pairwise.euclidean_distances(first, second, squared=name == "sqeuclidean"))
 

@@ -1,6 +1,7 @@
 """A distance, as users name it: "cosine", "minkowski(p=3)", or a function of two rows."""
 
 import ast
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -42,8 +43,7 @@ class Metric:
         if isinstance(given, Metric):
             return given
         options = {key: value for key, value in (options or {}).items() if value is not None}
-        if getattr(given, "__module__", "") == "scipy.spatial.distance":
-            given = given.__name__  # by name, it is measured in bulk
+        given = _library_name(given) or given  # by name, it is measured in bulk
         if callable(given):
             name = getattr(given, "__name__", type(given).__name__)
             return cls(FUNCTION + name, function=partial(given, **options))
@@ -84,6 +84,18 @@ class Metric:
     def is_function(self) -> bool:
         return self.name.startswith(FUNCTION)
 
+    @property
+    def takes_table(self) -> bool:
+        """Its function makes the matrix of a whole table, as AgglomerativeClustering's does."""
+        if self.function is None:
+            return False
+        try:
+            parameters = inspect.signature(self.function).parameters.values()
+        except ValueError:  # compiled functions may have no signature
+            return False
+        required = [p for p in parameters if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
+        return len(required) == 1 and required[0].kind is not required[0].VAR_POSITIONAL
+
     def fitted(self, points: Any) -> "Metric":
         """With the options that follow from the data, so that any block is measured alike."""
         return replace(self, options=formulas.completed(self.name, self.options, points))
@@ -94,12 +106,22 @@ class Metric:
             return formulas.by_function(self.function, first, second)
         if self.is_function:
             raise InputError(
-                f"The run's distance is the {self.name}, and code is not stored with a run. "
-                "Only the distances among its own objects are known."
+                f"The run's distance is the {self.name}, which cannot measure new rows: only its "
+                "values among the run's own objects were kept, as code is not stored."
             )
         if self.name == "precomputed":
             raise InputError("A run on a distance matrix has no features to measure new rows by.")
         return formulas.measured(self.name, self.options, first, second)
+
+
+def _library_name(function: Any) -> str | None:
+    if getattr(function, "__module__", "") in (
+        "scipy.spatial.distance",
+        "sklearn.metrics.pairwise",
+    ):
+        name = function.__name__.removesuffix("_distances")
+        return ALIASES.get(name, name) if ALIASES.get(name, name) in NAMES else None
+    return None
 
 
 def _parsed(text: Any) -> tuple[str, dict[str, Any]]:

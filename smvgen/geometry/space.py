@@ -9,6 +9,7 @@ import numpy as np
 from smvgen import limits
 from smvgen.arrays import Floats, Rows
 from smvgen.errors import InputError
+from smvgen.geometry.formulas import called
 from smvgen.geometry.metrics import FUNCTION, Metric
 from smvgen.geometry.straight import Straight, straightened, unit_rows
 from smvgen.geometry.validation import checked_distances, checked_features
@@ -41,6 +42,9 @@ class Space:
         if distance.name == "precomputed":
             return cls(checked_distances(data), distance)
         points = checked_features(data, gaps=distance.name == "nan_euclidean")
+        if distance.function and distance.takes_table:
+            # Its values may depend on every row, so it is called once, and then only looked up.
+            return cls.restored(points, distance.name, called(distance.function, points.copy()))
         distance = distance.fitted(points)
         if distance.is_function or distance.options:
             _try_on(distance, points[:TRIAL_ROWS])
@@ -53,7 +57,7 @@ class Space:
             return cls.of(points, metric)
         space = cls(checked_features(points), Metric(metric), checked_distances(distances))
         if len(space.stored) != len(space):
-            raise ValueError("its distances are not those of its objects.")
+            raise InputError(f"The {metric} did not give a distance for each pair of objects.")
         return space
 
     def __len__(self) -> int:

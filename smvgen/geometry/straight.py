@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Floats
+from smvgen.geometry.blocks import middle
 from smvgen.geometry.formulas import radians
 from smvgen.geometry.metrics import Metric
 
@@ -81,7 +82,7 @@ def _weighted(points: Any, weights: Any, power: float) -> Any:
     factors = np.power(weights, 1 / power)
     if sparse.issparse(points):
         return sparse.csr_array(points * factors)
-    return _centred(points) * factors
+    return (points - middle(points)) * factors
 
 
 def _whitened(points: Floats, inverse: Floats) -> Floats:
@@ -89,12 +90,7 @@ def _whitened(points: Floats, inverse: Floats) -> Floats:
     spreads, axes = np.linalg.eigh((inverse + inverse.T) / 2 / np.outer(units, units))
     transform = units[:, None] * axes * np.sqrt(np.maximum(spreads, 0))
     # Unlike BLAS, einsum gives equal rows the very same result.
-    return np.asarray(np.einsum("ij,jk->ik", _centred(points), transform))
-
-
-def _centred(points: Floats) -> Floats:
-    """Scaling far from the origin would round differences away."""
-    return np.asarray(points - np.median(points[:: len(points) // 8 + 1], axis=0))
+    return np.asarray(np.einsum("ij,jk->ik", points - middle(points), transform))
 
 
 def _on_sphere(places: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import log, nan, sqrt
+from math import log, nan, prod, sqrt
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -12,10 +12,13 @@ from scipy.spatial.distance import cdist
 
 from smvgen.arrays import NOISE, PENDING, Codes, Floats, Rows
 from smvgen.errors import InputError
+from smvgen.geometry.blocks import cached_blocks
+from smvgen.geometry.centres import cluster_sums
 from smvgen.geometry.space import Space, unit_rows
 from smvgen.traces.spelling import encode
 
 BLOCK_VALUES = 2**18
+DENSE_VALUES = 2**24
 
 
 @dataclass(frozen=True)
@@ -82,13 +85,14 @@ def internal_indices(space: Space, codes: Codes) -> dict[str, float]:
     rows = np.flatnonzero(codes != NOISE)
     if not space.has_coordinates or len(rows) == 0:
         return {"davies_bouldin": nan, "rmsstd": nan}
-    points = space.points[rows]
-    if space.metric == "cosine":
-        points = unit_rows(points)
+    points = unit_rows(space.points) if space.metric == "cosine" else space.points
+    points = points[rows]
     if not sparse.issparse(points):
         points -= points[0].copy()  # means lose digits far from the origin
-    _, clusters, sizes = np.unique(codes[rows], return_inverse=True, return_counts=True)
-    centres = sparse.csr_array((1 / sizes[clusters], (clusters, np.arange(len(rows))))) @ points
+    present = np.bincount(codes[rows] - PENDING) > 0
+    clusters = (np.cumsum(present) - 1)[codes[rows] - PENDING]
+    sums, sizes = cluster_sums(points, clusters, int(present.sum()))
+    centres = sparse.diags_array(1 / sizes) @ sums
     squares = _squares_to_centres(points, centres, clusters)
     freedom = (len(rows) - len(sizes)) * points.shape[1]
     return {
@@ -99,13 +103,17 @@ def internal_indices(space: Space, codes: Codes) -> dict[str, float]:
 
 def _squares_to_centres(points: Any, centres: Any, clusters: Rows) -> Floats:
     if not sparse.issparse(points):
-        points -= centres[clusters]
+        for block in cached_blocks(*points.shape):
+            points[block] -= centres[clusters[block]]
         return np.asarray(np.einsum("ij,ij->i", points, points))
     # A row of zeros is as far from its centre as the origin is; each entry corrects that.
     entries = points.tocoo()
     squares = centres.power(2).sum(axis=1)[clusters]
     if entries.nnz:
-        centres.sort_indices()
+        # Looking entries up is many times quicker in a dense table.
+        centres = (
+            centres.toarray() if prod(centres.shape) <= DENSE_VALUES else centres.sorted_indices()
+        )
         change = entries.data * (entries.data - 2 * centres[clusters[entries.row], entries.col])
         squares += np.bincount(entries.row, change, len(clusters))
     return np.asarray(np.maximum(squares, 0))

@@ -25,7 +25,7 @@ from smvgen.traces.spelling import encode
 # Even a K-Means run from a random start rarely moves objects more often than this on average.
 CHANGES_AN_OBJECT = 4
 # From here on, the matrix products are large enough to share among threads.
-THREADED_FEATURES, THREADED_OBJECTS = 128, 30_000
+THREADED_FEATURES, THREADED_OBJECTS = 128, 10_000
 
 
 class Curves(NamedTuple):
@@ -44,7 +44,7 @@ def curves(space: Space, history: History) -> Curves:
     if distances.coordinates:
         tracks = _without_copies(tracks, distances, distances.coordinates)
     wide = space.points.shape[1] >= THREADED_FEATURES and len(space) >= THREADED_OBJECTS
-    with nullcontext() if wide else one_blas_thread():
+    with nullcontext() if wide and distances.coordinates else one_blas_thread():
         gap = as_distances(separations(distances, tracks))
         diam = as_distances(diameters(distances, tracks))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

@@ -11,6 +11,7 @@ from smvgen import progress
 from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.coordinates import Coordinates, centre_of
 from smvgen.geometry.distances import Distances, Tile, blocks, chunks, strips
+from smvgen.indices.facing import FEWEST_DIMENSIONS, Cells
 from smvgen.indices.records import Limits, Records
 from smvgen.indices.touching import MOST_DIMENSIONS, settle_touching
 from smvgen.indices.tracks import Tracks
@@ -21,6 +22,9 @@ LEAF_PAIRS = 2**17
 STRIP_ROWS = 96
 PART_SIZE = 512
 MOST_PARTS = 64
+# Wide parts are slow to gather, so past this many pairs of them cells are quicker.
+MOST_MEETINGS = 150
+MOST_PAIRS_LEFT = 0.5
 
 
 def separations(distances: Distances, tracks: Tracks) -> Floats:
@@ -62,6 +66,8 @@ class _Search:
         parts = self.by_last_group(rows, space)
         if len(parts) > 1 and self.among(parts, when, space):
             return
+        if self.suits_cells(rows, space) and self.by_cells(rows, space):
+            return
         split = space.split(space.at(rows))
         if split.flat and split.heights.std() < self.reach(when, space):
             self.scan_within(rows, when)
@@ -100,12 +106,32 @@ class _Search:
         gaps = -fronts[first, second] - fronts[second, first]
         if len(parts) > 4 and np.median(gaps) < 0:
             return False
+        suits_cells = self.suits_cells(np.concatenate(parts), space)
         for pair in np.argsort(gaps):
             if gaps[pair] > self.reach(when, space):
                 break
             self.between(parts[first[pair]], parts[second[pair]], space)
+            if suits_cells and np.count_nonzero(gaps < self.reach(when, space)) > MOST_MEETINGS:
+                return False
         for part in parts:
             self.within(part, space)
+        return True
+
+    def suits_cells(self, rows: Rows, space: Coordinates) -> bool:
+        """They are tried once, on all the objects."""
+        is_wide = space.power == 2 and space.dimensions >= FEWEST_DIMENSIONS
+        return is_wide and len(rows) == len(self.tracks.rows) > 2 * LEAF_SIDE
+
+    def by_cells(self, rows: Rows, space: Coordinates) -> bool:
+        """Searches the rows, unless cells would leave too many pairs for that to pay."""
+        cells = Cells(rows, space)
+        for members in cells.members:
+            self.scan_within(members, self.unsettled)
+        near = cells.facing(self.reach(self.unsettled, space))
+        if cells.pairs_left(near) > MOST_PAIRS_LEFT:
+            return False
+        for hosts, visitors in cells.meetings(near):
+            self.scan(hosts, visitors, self.unsettled)
         return True
 
     def between(

@@ -121,12 +121,16 @@ def _columns_used(step: Any, X: Any) -> list[str]:
     names = list(getattr(step, "feature_names_in_", ()))
     if not (names and hasattr(step, "transformers_") and hasattr(X, "columns")):
         return []
+    if step.remainder != "drop":
+        return []
     used = set()
     for _, transformer, selector in step.transformers_:
+        if transformer == "drop":
+            continue
         if isinstance(selector, slice):
             return []  # its ends may be places or names, so everything is kept
         chosen = np.atleast_1d(selector)
-        if transformer != "drop" and len(chosen):
+        if len(chosen):
             used |= set(chosen if isinstance(chosen[0], str) else np.array(names)[chosen])
     return [name for name in names if name in used] if len(used) < len(names) else []
 

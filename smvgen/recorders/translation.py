@@ -7,6 +7,7 @@ import numpy as np
 from smvgen import limits
 from smvgen.geometry.blocks import chunks
 from smvgen.geometry.formulas import radians
+from smvgen.geometry.metrics import Metric
 from smvgen.geometry.space import Space
 from smvgen.tables import Source
 
@@ -17,15 +18,26 @@ BLOCK_PAIRS = 2**22
 
 def is_needed(estimator: Any) -> bool:
     metric = getattr(estimator, "metric", None)
-    if not isinstance(metric, str) or not type(estimator).__module__.startswith("sklearn."):
+    if not type(estimator).__module__.startswith("sklearn."):
         return False
+    if not isinstance(metric, str):
+        # AgglomerativeClustering hands a function the whole table, and not two rows.
+        is_of_rows = callable(metric) and not Metric.of(metric).takes_table
+        return is_of_rows and _hands_over_table(estimator) and not _is_sklearns(metric)
     lacking = ["gower", "jensenshannon"]
     if hasattr(estimator, "linkage"):
         lacking += ["haversine", "nan_euclidean"]
-    is_by_scipy = hasattr(estimator, "linkage") and estimator.connectivity is None
-    if not is_by_scipy and not getattr(estimator, "metric_params", None):
+    if not _hands_over_table(estimator) and not getattr(estimator, "metric_params", None):
         lacking += ["seuclidean", "mahalanobis"]
     return "(" in metric or metric in lacking
+
+
+def _hands_over_table(estimator: Any) -> bool:
+    return hasattr(estimator, "linkage") and estimator.connectivity is None
+
+
+def _is_sklearns(function: Any) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("sklearn.")
 
 
 def spell_out(estimator: Any, space: Space, source: Source) -> None:

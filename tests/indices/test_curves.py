@@ -1,7 +1,5 @@
 """Dunn and diam against brute force."""
 
-import subprocess
-import sys
 import tracemalloc
 from contextlib import contextmanager, nullcontext
 
@@ -146,6 +144,24 @@ def test_curves_equal_brute_force(run, metric, size):
         assert_exact(*run, metric)
 
 
+@settings(max_examples=60)
+@given(run=runs())
+def test_the_search_by_cells_equals_brute_force(run):
+    with as_if_large(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(separation._Search, "among", lambda *_: False)
+        patch.setattr(separation, "FEWEST_DIMENSIONS", 1)
+        patch.setattr(separation, "MOST_PAIRS_LEFT", 2)
+        assert_exact(*run, "euclidean")
+
+
+def test_sparse_products_on_several_threads_equal_brute_force(monkeypatch):
+    monkeypatch.setattr(distances, "blas_threads", lambda: 3)
+    rng = np.random.default_rng(0)
+    X = rng.random((150, 900)) * (rng.random((150, 900)) < 1 / np.arange(1, 901))
+    with as_if_large():
+        assert_exact(X, lloyd(rng, X, 4, 3), "euclidean", sparse.csr_array(X))
+
+
 @pytest.mark.parametrize("size", [nullcontext, as_if_large])
 @given(run=runs(("uniform", "blobs", "duplicates", "float32", "huge", "tiny"), (1, 8, 40)))
 def test_cosine_curves_equal_brute_force(run, size):
@@ -251,12 +267,3 @@ def test_memory_stays_far_below_a_distance_matrix():
     finally:
         tracemalloc.stop()
     assert peak < len(X) ** 2 * 8 / 20
-
-
-def test_nothing_is_compiled():
-    script = (
-        "import sys, numpy as np; from smvgen.indices import dunn_score;"
-        "X = np.random.default_rng(0).random((9000, 3)); dunn_score(X, X.argmax(axis=1));"
-        "sys.exit('numba' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

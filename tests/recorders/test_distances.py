@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import cdist, chebyshev
+from scipy.spatial.distance import cdist, chebyshev, pdist, squareform
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.cluster import (
@@ -19,6 +19,7 @@ from sklearn.cluster import (
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import cosine_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -74,12 +75,18 @@ class Modes(ClusterMixin, BaseEstimator):
         (OPTICS(p=1), "cityblock", {}),
         (HDBSCAN(metric="braycurtis", copy=True), "braycurtis", {}),
         (AgglomerativeClustering(metric="correlation", linkage="average"), "correlation", {}),
+        *(
+            (AgglomerativeClustering(metric=function, linkage="average"), "mahalanobis", {})
+            for function in (lambda X: squareform(pdist(X, "mahalanobis")), "mahalanobis")
+        ),
+        (AgglomerativeClustering(metric=cosine_distances, linkage="average"), "cosine", {}),
+        (AgglomerativeClustering(metric=lambda a, b: max(abs(a - b)), linkage="single"), "ch", {}),
         (Foreign("canberra"), "canberra", {}),
     ],
 )
 def test_the_space_measures_as_the_estimator_does(estimator, metric, options):
     data = abs(X)
-    wanted = cdist(data, data, metric, **options)
+    wanted = squareform(pdist(data, metric, **options))
     np.testing.assert_allclose(record(estimator, data).space.between(ROWS, ROWS), wanted, atol=1e-9)
 
 

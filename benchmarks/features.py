@@ -19,7 +19,10 @@ COMMANDS = [
     *(f"verify {name} -k 10" for name in ("uniform.npy", "duplicates.npy", "skewed.npy")),
     *(f"verify blobs.{kind} -k 10" for kind in ("csv.gz", "parquet", "xlsx")),
     "verify embeddings.npy -k 10",
-    *(f"verify blobs.csv -a dbscan --metric {metric}" for metric in ("manhattan", "cosine")),
+    *(
+        f"verify blobs.csv -a dbscan --metric {metric}"
+        for metric in ("manhattan", "cosine", "gower")
+    ),
     *(f"verify blobs.csv -k 10 --engine {name}" for name in ("nusmv", "explicit")),
     "verify blobs.csv -k 10 --encoding paper",
     "verify blobs.csv -k 10 --restarts 10",

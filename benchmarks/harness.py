@@ -21,7 +21,7 @@ class Row:
 
 
 def seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    """The best of several runs, which leaves out compilation and other programs' noise."""
+    """The best of several runs, which leaves out first calls and other programs' noise."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()

@@ -1,8 +1,6 @@
 """The cost of recording a run, which includes the plain fit, against the plain fit alone."""
 
-import warnings
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,25 +25,24 @@ def measure() -> Iterator[Row]:
     embeddings = random.normal(size=(N // 5, 384)).astype(np.float32)
     words = sparse.random(N, 2_000, 0.005, "csr", random_state=random)
     for work, estimator, X, limit in [
-        ("K-Means, 100,000 x 2, k = 20", KMeans(20), plane, 4),
-        ("K-Means, the same in float32", KMeans(20), plane.astype(np.float32), 4),
-        ("K-Means, the same with Elkan", KMeans(20, algorithm="elkan"), plane, 4),
-        ("K-Means, the same with 5 starts", KMeans(20, n_init=5), plane, 4),
-        ("K-Means, 100,000 x 2 uniform, k = 3", KMeans(3), random.random((N, 2)), 4),
-        ("K-Means, 100,000 x 3 repeats", KMeans(20), random.integers(0, 9, (N, 3)), 4),
-        ("K-Means, 100,000 x 64, k = 50", KMeans(50), wide, 4),
-        ("K-Means, 100,000 x 2,000 sparse", KMeans(20, max_iter=30), words, 4),
-        ("K-Means, 20,000 x 384 float32", KMeans(20, max_iter=50), embeddings, None),
+        ("K-Means, 100,000 x 2, k = 20", KMeans(20), plane, 1.2),
+        ("K-Means, the same in float32", KMeans(20), plane.astype(np.float32), 1.2),
+        ("K-Means, the same with Elkan", KMeans(20, algorithm="elkan"), plane, 1.2),
+        ("K-Means, the same with 5 starts", KMeans(20, n_init=5), plane, 1.2),
+        ("K-Means, 100,000 x 2 uniform, k = 3", KMeans(3), random.random((N, 2)), 1.2),
+        ("K-Means, 100,000 x 3 repeats", KMeans(20), random.integers(0, 9, (N, 3)), 1.2),
+        ("K-Means, 100,000 x 64, k = 50", KMeans(50), wide, 1.2),
+        ("K-Means, 100,000 x 2,000 sparse", KMeans(20, max_iter=30), words, 1.2),
+        ("K-Means, 20,000 x 384 float32", KMeans(20, max_iter=50), embeddings, 1.2),
         ("K-Means, Iris", KMeans(3), load_iris().data, None),
         ("DBSCAN, 100,000 x 2", DBSCAN(eps=0.1), plane, 1.5),
         ("MiniBatch K-Means, 100,000 x 2", MiniBatchKMeans(20), plane, None),
-        ("Bisecting K-Means, 100,000 x 2", BisectingKMeans(20), plane, None),
+        ("Bisecting K-Means, 100,000 x 2", BisectingKMeans(20), plane, 1.2),
         ("BIRCH, 20,000 x 2", Birch(n_clusters=20), plane[: N // 5], None),
     ]:
         yield compared(work, estimator, X, limit, repeats=3)
     million = blobs(10 * N, 2, 100)
-    yield compared("K-Means, 1,000,000 x 2, k = 100", KMeans(100), million, None, repeats=1)
-    yield fallbacks()
+    yield compared("K-Means, 1,000,000 x 2, k = 100", KMeans(100), million, 1.2, repeats=1)
 
 
 def compared(work: str, estimator: Any, X: Any, limit: float | None, repeats: int) -> Row:
@@ -57,23 +54,3 @@ def compared(work: str, estimator: Any, X: Any, limit: float | None, repeats: in
 
     plain = seconds(lambda: clone(estimator).fit(X), repeats)
     return cost(f"recording {work}", seconds(recorded, repeats), plain, "plain fit", limit)
-
-
-def fallbacks() -> Row:
-    """On the data that is hardest to replay: ties, repeats and few digits."""
-    cases = list(
-        product((50, 700, 5_000), (1, 2, 20), (0, 1, 9), (np.float32, np.float64), range(8))
-    )
-    count = 0
-    for seed, (n, features, digits, dtype, variant) in enumerate(cases):
-        X = np.random.default_rng(seed).normal(100, 2, (n, features)).round(digits).astype(dtype)
-        estimator = KMeans(
-            2 + seed % 13,
-            init=("k-means++", "random")[variant % 2],
-            algorithm=("lloyd", "elkan")[variant // 2 % 2],
-            n_init=1 + variant // 4,
-            random_state=seed,
-        )
-        with warnings.catch_warnings(action="ignore"):
-            count += bool(record(estimator, X).origin.final_only)
-    return Row("seeded K-Means runs that fell back to final labels", f"{count} of {len(cases)}")

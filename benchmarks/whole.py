@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -87,8 +86,8 @@ def _growth() -> Iterator[Row]:
 
 
 def _start_up() -> Iterator[Row]:
-    def run(*command: str, **environment: str) -> None:
-        subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    def run(*command: str) -> None:
+        subprocess.run(command, capture_output=True, check=True)
 
     # Without bytecode the baseline is far slower, which would flatter every ratio below.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -98,9 +97,6 @@ def _start_up() -> Iterator[Row]:
     warm = seconds(verify, 7)
     yield cost("`smvgen verify examples/iris.csv -k 3`, warm", warm, base, baseline, 1.5)
     yield cost("`smvgen --help`", seconds(partial(run, SMVGEN, "--help"), 7), base, baseline, 0.3)
-    with tempfile.TemporaryDirectory() as empty:
-        first = seconds(partial(verify, NUMBA_CACHE_DIR=empty), 1)
-    yield cost("the same `verify` with no kernel compiled yet", first, warm, "warm", 4)
     again = seconds(partial(smvgen.verify, kmeans(3), load_iris().data), 10)
     yield cost("a second `verify` of Iris in one process", again, base, baseline, 0.03)
 

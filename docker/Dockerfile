@@ -36,6 +36,7 @@ COPY . /src
 RUN chmod -R a+rX /src \
     && pip install --no-cache-dir --no-index --no-build-isolation /src \
     && smvgen engine install \
+    && sh /src/docker/slim.sh /opt/smvgen/venv /opt/smvgen/engine \
     && install -D -m 755 /src/docker/entrypoint.sh /opt/smvgen/bin/entrypoint \
     && chmod -R a+rX /opt/smvgen/engine
 

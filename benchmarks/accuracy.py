@@ -1,145 +1,167 @@
-"""python -m benchmarks.accuracy FOLDER: how often the structure verdict is right, in Markdown."""
+"""python -m benchmarks.accuracy REAL SHAPES: fits the weights of trust, and measures its accuracy.
+
+REAL holds tasks as .npz files, and SHAPES datasets as NAME.data.gz; see protocol.py. Each source is
+scored with weights that were fitted without it.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import product
+from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.datasets import make_moons
-from sklearn.metrics import average_precision_score, silhouette_samples
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from benchmarks.harness import Row
-from benchmarks.protocol import Dataset, load, sweep, ten_runs
+from benchmarks.generated import generated_tasks
+from benchmarks.protocol import Dataset, Task, real_tasks, shape_tasks
 from smvgen.geometry import Space
-from smvgen.structure import Evidence, assess
-from smvgen.structure.thresholds import DEFAULTS, Thresholds
+from smvgen.structure import TRUSTED, assess, judge, trust
+from smvgen.structure.assessment import compacted
+from smvgen.structure.judgement import Judgement
 
-GAPS = [Thresholds(*gaps) for gaps in product((0.3, 0.4, 0.5), (0.6, 0.72, 0.85))]
-AGREEMENTS = np.array([0.7, 0.75, 0.8, 0.85, 0.9])
-SILHOUETTES = np.linspace(0, 1, 101)
-SILHOUETTE_OBJECTS = 3000
-SIZES = (200, 2_000, 20_000, 200_000)
-SEEDS = 5
+SAY = {"real": 0.55, "shapes": 0.3, "generated": 0.15}
+# Cautious weights: the tasks' classes are not always the data's groups.
+REGULARISATION = 0.3
 
 
-def judge(space: Space, labels: np.ndarray, thresholds: Thresholds = DEFAULTS) -> Evidence:
-    return assess(space, labels.astype(np.int32), range(labels.max() + 1), thresholds=thresholds)
+@dataclass(frozen=True, eq=False)
+class Run:
+    family: str
+    task: Task
+    labels: np.ndarray
+    judged: Judgement
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.task.clusters_are_right(self.labels)
+
+    @property
+    def passes(self) -> float:
+        """Inconclusive is half a pass."""
+        return 0.5 if self.judged.is_weak else float(self.judged.is_valid)
 
 
-def is_valid(space: Space, labels: np.ndarray) -> bool:
-    return not any(judge(space, labels).propositions.values())
+def judged_runs(family: str, tasks: Sequence[Task]) -> Iterator[Run]:
+    for task in tasks:
+        space = Space.of(task.points)
+        for given in task.runs.values():
+            labels = compacted(given)[0]
+            yield Run(family, task, labels, judge(space, labels))
 
 
-def mean_silhouette(dataset: Dataset, labels: np.ndarray) -> float:
-    rows = np.random.default_rng(0).permutation(len(labels))[:SILHOUETTE_OBJECTS]
-    if len(np.unique(labels[rows])) < 2:
-        return -1.0
-    return float(silhouette_samples(dataset.points[rows], labels[rows]).mean())
+def fitted(runs: Sequence[Run], without: str = "") -> tuple[dict[str, float], float]:
+    """Runs with many clusters, and sources with many runs, count by the root of their number."""
+    runs = [run for run in runs if not run.judged.is_trivial]
+    terms = np.vstack([trust.terms(run.judged.measures, run.judged.shares) for run in runs])
+    right = np.concatenate([run.right for run in runs])
+    counts = [len(run.judged.sizes) for run in runs]
+    say = np.repeat(np.power(counts, -0.5), counts) * ~np.isnan(right)
+    sources = np.unique(np.repeat([run.task.source for run in runs], counts), return_inverse=True)[
+        1
+    ]
+    say /= np.sqrt(np.bincount(sources, say))[sources]
+    families = np.repeat([run.family for run in runs], counts)
+    for family, share in SAY.items():
+        say[families == family] *= 3000 * share / say[families == family].sum()
+    terms = terms * [name != without for name in trust.WEIGHTS]
+    model = LogisticRegression(C=REGULARISATION).fit(terms[say > 0], right[say > 0], say[say > 0])
+    return dict(zip(trust.WEIGHTS, model.coef_[0].tolist(), strict=True)), model.intercept_[0]
 
 
-def balanced_accuracy(good: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    """`good` is (datasets, runs), and `valid` may have one more axis, of settings."""
-    return (valid[good].mean(axis=0) + 1 - valid[~good].mean(axis=0)) / 2
+def held_out(runs: Sequence[Run], without: str = "", folds: int = 6) -> list[Run]:
+    """The runs, each judged anew with weights that were fitted on other sources."""
+    sources = sorted({(run.family, run.task.source) for run in runs})
+    fold_of = {source: place % folds for place, (_, source) in enumerate(sources)}
+    rejudged = []
+    for fold in range(folds):
+        weights, baseline = fitted([r for r in runs if fold_of[r.task.source] != fold], without)
+        with patch.multiple(trust, WEIGHTS=weights, BASELINE=baseline):
+            for run in (run for run in runs if fold_of[run.task.source] == fold):
+                rejudged.append(replace(run, judged=replace(run.judged)))
+                _ = rejudged[-1].judged.faults, rejudged[-1].judged.kinds  # kept from here on
+    return rejudged
 
 
-def cross_validated(good: np.ndarray, valid: np.ndarray) -> float:
-    """Each dataset is judged with the setting that does best on all the others."""
-    chosen = []
-    for held_out in range(len(good)):
-        others = np.arange(len(good)) != held_out
-        chosen.append(valid[held_out, :, balanced_accuracy(good[others], valid[others]).argmax()])
-    return float(balanced_accuracy(good, np.array(chosen)))
+def balanced_accuracy(runs: Sequence[Run]) -> float:
+    good = np.array([run.task.run_is_good(run.labels) for run in runs])
+    passes = np.array([run.passes for run in runs])
+    return (passes[good == 1].mean() + 1 - passes[good == 0].mean()) / 2
 
 
-def target(work: str, ours: float, theirs: float, at_least: float) -> Row:
-    measured = f"{ours:.3f}, silhouette {theirs:.3f}"
-    return Row(work, measured, f"at least {at_least:.2f}", ours >= at_least)
+def cluster_scores(runs: Sequence[Run]) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each settled cluster is right, and its trust."""
+    right = np.concatenate([run.right for run in runs])
+    scores = np.concatenate([run.judged.cluster_trust for run in runs])
+    return right[~np.isnan(right)] == 1, scores[~np.isnan(right)]
 
 
-def verdict_rows(datasets: Sequence[Dataset]) -> Iterator[Row]:
-    good, valid, by_setting, by_silhouette, precisions = [], [], [], [], []
-    for dataset in datasets:
-        space, counted = Space.of(dataset.points), dataset.classes != 0
-        for name, estimator in ten_runs(dataset).items():
-            labels = estimator.fit_predict(dataset.points)
-            good.append(dataset.is_good(labels))
-            valid.append(is_valid(space, labels))
-            agreements = [judge(space, labels, gaps).agreement for gaps in GAPS]
-            by_setting.append(np.greater_equal.outer(agreements, AGREEMENTS))
-            by_silhouette.append(mean_silhouette(dataset, labels) > SILHOUETTES)
+def of(runs: Sequence[Run], family: str) -> list[Run]:
+    return [run for run in runs if run.family == family]
+
+
+def figures(runs: Sequence[Run]) -> dict[str, float]:
+    real = of(runs, "real")
+    right, scores = cluster_scores(real)
+    tasks = {run.task for run in real}
+    picks = [max((r for r in real if r.task is t), key=lambda r: r.judged.trust) for t in tasks]
+    return {
+        "clusters of real tasks, AUC": roc_auc_score(right, scores),
+        "trusted clusters that are right": right[scores >= TRUSTED].mean(),
+        "right clusters that are trusted": (scores[right] >= TRUSTED).mean(),
+        "verdict on real tasks": balanced_accuracy(real),
+        "verdict on text": balanced_accuracy([r for r in real if r.task.name.startswith("text")]),
+        "verdict on shapes": balanced_accuracy(of(runs, "shapes")),
+        "verdict on generated data": balanced_accuracy(of(runs, "generated")),
+        "real runs that are inconclusive": np.mean([run.judged.is_weak for run in real]),
+        "ARI of the most trusted real run": np.mean([r.task.agreement(r.labels) for r in picks]),
+    }
+
+
+def flips(runs: Sequence[Run]) -> float:
+    """The share of valid runs that are not valid on 95% of their rows."""
+    random, flipped = np.random.default_rng(0), []
+    for task in dict.fromkeys(run.task for run in runs):
+        kept = random.permutation(len(task.points))[: round(0.95 * len(task.points))]
+        space = Space.of(task.points[kept])
+        valid = (run for run in runs if run.task is task and run.judged.is_valid)
+        flipped += [not judge(space, compacted(run.labels[kept])[0]).is_valid for run in valid]
+    return float(np.mean(flipped))
+
+
+def suspects_precision(tasks: Sequence[Task]) -> float:
+    precisions = []
+    for task in tasks:
+        space, dataset = Space.of(task.points), Dataset(task.name, task.points, task.classes + 1)
+        for name, labels in task.runs.items():
             if name.startswith("kmeans") and (wrong := dataset.misassigned(labels)).any():
-                ranks = judge(space, labels).suspicion, -silhouette_samples(dataset.points, labels)
-                precisions.append([average_precision_score(wrong, rank[counted]) for rank in ranks])
-
-    good, valid = (np.reshape(flags, (len(datasets), -1)) for flags in (good, valid))
-    ours, theirs = (np.reshape(flags, (*good.shape, -1)) for flags in (by_setting, by_silhouette))
-    in_sample = float(balanced_accuracy(good, valid)), balanced_accuracy(good, theirs).max()
-    yield target("verdict: balanced accuracy", *in_sample, 0.87)
-    held_out = cross_validated(good, ours), cross_validated(good, theirs)
-    yield target("verdict: the same, cross-validated", *held_out, 0.87)
-    yield Row("good runs called valid", f"{valid[good].sum()} of {good.sum()}")
-    yield Row("other runs called invalid", f"{(~valid[~good]).sum()} of {(~good).sum()}")
-    yield target("suspicion: average precision", *np.mean(precisions, axis=0), 0.68)
+                scores = assess(space, labels, range(labels.max() + 1)).suspicion.scores
+                precisions.append(average_precision_score(wrong, scores[task.classes >= 0]))
+    return float(np.mean(precisions))
 
 
-def recommendation_rows(datasets: Sequence[Dataset]) -> Iterator[Row]:
-    chosen = []
-    for dataset in datasets:
-        space, runs = Space.of(dataset.points), list(sweep(dataset).values())
-        truth = np.array([dataset.agreement(labels) for labels in runs])
-        scores = [(judge(space, run).score, mean_silhouette(dataset, run)) for run in runs]
-        chosen.append([*truth[np.argmax(scores, axis=0)], truth.max()])
-    ours, theirs, best = np.mean(chosen, axis=0)
-    yield target("recommendation: mean adjusted Rand index", ours, theirs, theirs + 0.1)
-    yield Row("the best run of each sweep", f"{best:.3f}")
-
-
-def good_runs(size: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Right partitions of separate, touching, wide, integer, one-hot, skewed and curved data."""
-    random = np.random.default_rng(seed)
-    classes = random.integers(0, 3, size)
-    corners, spread = (
-        np.array([[0, 0], [1, 0], [0.5, 0.87]])[classes],
-        random.normal(size=(size, 16)),
-    )
-    plane = 8 * corners + spread[:, :2]
-    yield plane, classes
-    touching = 4.5 * corners + spread[:, :2]
-    yield touching, KMeans(3, n_init=3, random_state=0).fit_predict(touching)
-    yield np.column_stack([plane, spread[:, 2:]]), classes
-    yield plane.round(), classes
-    yield np.column_stack([plane, np.eye(3)[random.integers(0, 3, size)]]), classes
-    yield np.exp(plane / 4), classes
-    yield make_moons(size, noise=0.06, random_state=seed)
-
-
-def cut_clouds(size: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    random = np.random.default_rng(seed)
-    for draw, features in product((random.normal, random.uniform), (1, 2, 10)):
-        points = draw(size=(size, features))
-        yield points, KMeans(2 + seed, n_init=1, random_state=0).fit_predict(points)
-
-
-def false_alarm_rows() -> Iterator[Row]:
-    for size in SIZES:
-        good, cut = (
-            [
-                is_valid(Space.of(points), labels)
-                for seed in range(SEEDS)
-                for points, labels in family(size, seed)
-            ]
-            for family in (good_runs, cut_clouds)
-        )
-        alarms = f"{good.count(False)} of {len(good)} right partitions fail"
-        yield Row(f"{size:,} objects", f"{alarms}, {sum(cut)} of {len(cut)} cuts of a cloud pass")
+def main(real: Path, shapes: Path) -> None:
+    tasks = {
+        "real": list(real_tasks(real)),
+        "shapes": list(shape_tasks(shapes)),
+        "generated": list(generated_tasks()),
+    }
+    runs = [run for family, found in tasks.items() for run in judged_runs(family, found)]
+    weights, baseline = fitted(runs)
+    print(f"WEIGHTS = { ({name: round(weight, 1) for name, weight in weights.items()}) }")
+    print(f"BASELINE = {baseline:.1f}\n")
+    print(f"| measure | all | {' | '.join(f'without {name}' for name in weights)} |")
+    columns = [figures(held_out(runs, without)) for without in ("", *weights)]
+    for name in columns[0]:
+        print(f"| {name} | {' | '.join(f'{column[name]:.3f}' for column in columns)} |", flush=True)
+    print("\nWith the shipped weights:")
+    for family in ("real", "shapes"):
+        print(f"passes on {family} that flip when 5% of the rows go: {flips(of(runs, family)):.3f}")
+    print(f"suspects on shapes, average precision: {suspects_precision(tasks['shapes']):.3f}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or len(labelled := list(load(Path(sys.argv[1])))) < 2:
-        sys.exit("Usage: python -m benchmarks.accuracy FOLDER, with two or more NAME.data.gz in it")
-    print("| measure | result | target | met |\n| --- | --- | --- | --- |", flush=True)
-    for rows in (verdict_rows(labelled), recommendation_rows(labelled), false_alarm_rows()):
-        for row in rows:
-            print(row, flush=True)
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(*map(Path, sys.argv[1:]))

@@ -80,17 +80,59 @@ def birch(dataset: Dataset, k: int) -> BaseEstimator:
     return Birch(n_clusters=k, threshold=0.05 * np.sqrt(dataset.points.var(axis=0).sum()))
 
 
-def sweep(dataset: Dataset) -> dict[str, np.ndarray]:
-    """The labels of the runs among which `compare` must choose, for k from 2 to the true k + 5."""
-    from scipy.cluster.hierarchy import fcluster, ward
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Data with known classes, and several partitions of it."""
 
-    points = dataset.points
-    runs = {name: run.fit_predict(points) for name, run in dbscan_runs(dataset).items()}
-    # One tree serves every k: BIRCH's last step is Ward's method on its subclusters.
-    summary = birch(dataset, dataset.k).set_params(n_clusters=None).fit(points)
-    birch_tree, ward_tree = ward(summary.subcluster_centers_), ward(points)
-    for k in range(2, dataset.k + 6):
-        runs[f"kmeans {k}"] = KMeans(k, n_init=1, random_state=0).fit_predict(points)
-        runs[f"birch {k}"] = fcluster(birch_tree, k, "maxclust")[summary.labels_] - 1
-        runs[f"agglomerative {k}"] = fcluster(ward_tree, k, "maxclust") - 1
-    return runs
+    name: str
+    source: str
+    """Tasks of one source share objects, so they are held out together."""
+    points: np.ndarray
+    classes: np.ndarray
+    """From 0. A negative class marks noise, which no score counts."""
+    runs: dict[str, np.ndarray]
+
+    def agreement(self, labels: np.ndarray) -> float:
+        counted = self.classes >= 0
+        return float(adjusted_rand_score(self.classes[counted], labels[counted]))
+
+    def jaccard(self, labels: np.ndarray) -> np.ndarray:
+        """Each cluster's best Jaccard index with a class. No cut of a single class is right."""
+        counted = self.classes >= 0
+        shared = np.zeros((labels.max() + 2, self.classes.max() + 1))
+        np.add.at(shared, (labels[counted], self.classes[counted]), 1)
+        either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+        best = (shared / np.maximum(either, 1)).max(axis=1) * (self.classes.max() > 0)
+        return np.where(shared.any(axis=1), best, np.nan)[:-1]
+
+    def clusters_are_right(self, labels: np.ndarray) -> np.ndarray:
+        """1, 0, or nan where the classes do not settle it."""
+        best = self.jaccard(labels)
+        return np.select([best >= 0.75, best < 0.6], [1.0, 0.0], np.nan)
+
+    def run_is_good(self, labels: np.ndarray) -> float:
+        """The same for a run. A good one's clusters pair off with the classes."""
+        agreement, best = self.agreement(labels), self.jaccard(labels)
+        best = best[~np.isnan(best)]
+        paired = len(best) == len(np.unique(self.classes[self.classes >= 0])) and best.min() > 0.5
+        return (
+            1.0 if agreement >= GOOD_AGREEMENT and paired else 0.0 if agreement < 0.65 else np.nan
+        )
+
+
+def real_tasks(folder: Path) -> Iterator[Task]:
+    """Every NAME.npz has `X`, `classes` and `algorithms`, and each task's `rowsN` and `runsN`."""
+    for path in sorted(folder.glob("*.npz")):
+        file = dict(np.load(path))
+        for number in range(sum(key.startswith("rows") for key in file)):
+            rows, runs = file[f"rows{number}"], file[f"runs{number}"].astype(int)
+            named = dict(zip(file["algorithms"].tolist(), runs, strict=True))
+            points, classes = file["X"][rows].astype(float), file["classes"][rows].astype(int)
+            classes = np.unique(classes, return_inverse=True)[1]
+            yield Task(f"{path.stem}/{number}", path.stem, points, classes, named)
+
+
+def shape_tasks(folder: Path) -> Iterator[Task]:
+    for dataset in load(folder):
+        runs = {name: run.fit_predict(dataset.points) for name, run in ten_runs(dataset).items()}
+        yield Task(dataset.name, dataset.name, dataset.points, dataset.classes - 1, runs)

@@ -8,25 +8,27 @@ from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from smvgen.algorithms import checks, mosorov, valleys
+from smvgen.algorithms import checks, mosorov
 from smvgen.algorithms.centres import nearest
 from smvgen.arrays import Codes, Floats
+from smvgen.geometry.graph import centres
+from smvgen.geometry.population import Population
+from smvgen.geometry.space import Space
+from smvgen.geometry.survey import Survey, draw, sample_size
 
 RULES = ("valley", "mosorov", "modified")
-# With no more distinct objects than this, each is taken as it stands, not as a rounded value.
-FEW_DISTINCT = 8
 
 
 class PreClustering(ClusterMixin, BaseEstimator):
-    """Finds the number of compact clusters, which is 1 if the data has no cluster structure.
+    """Finds the number of clusters, which is 1 if the data has no cluster structure.
 
     Parameters
     ----------
     rule : "valley", "mosorov" or "modified"
-        "valley" counts the groups that valleys in the density separate. "mosorov" is the published
-        rule: it forces a split in two, and answers 2 if the mean distance in the whole exceeds the
-        sum of those in the halves, else 1. "modified" is that rule with the distances worked out
-        from the halves' means and standard deviations.
+        "valley" counts the natural groups, as the structure check finds them. "mosorov" is the
+        published rule: it forces a split in two, and answers 2 if the mean distance in the whole
+        exceeds the sum of those in the halves, else 1. "modified" is that rule with the distances
+        worked out from the halves' means and standard deviations.
     max_samples : int
         The valley rule looks at a random sample of this many objects. All objects get a label.
     random_state : int, RandomState or None
@@ -34,10 +36,9 @@ class PreClustering(ClusterMixin, BaseEstimator):
     Attributes
     ----------
     n_clusters_, has_structure_
-    labels_ : (objects,), the nearest centre
+    labels_ : (objects,), the largest cluster first
     cluster_centers_ : (clusters, features)
     reason_ : the evidence for the answer, as a sentence
-    valley_ : the shallowest valley between two clusters (`peak`, `floor`, `errors`), or None
     distances_ : Mosorov's `d1`, `d2` and `d12`, or None
     """
 
@@ -53,37 +54,44 @@ class PreClustering(ClusterMixin, BaseEstimator):
         checks.require_count("max_samples", self.max_samples)
         X = validate_data(self, X, dtype=np.float64, order="C")
         random = check_random_state(self.random_state)
-        self.valley_: valleys.Valley | None = None
         self.distances_: mosorov.MeanDistances | None = None
         if (X[0] == X).all():
-            centres, self.reason_ = X[:1].copy(), "All the objects are equal."
+            self._marks, self._clusters = X[:1].copy(), np.zeros(1, np.int32)
+            self.reason_ = "All the objects are equal."
         elif self.rule == "valley":
-            centres, self.reason_ = self._by_valleys(X, random)
+            self._marks, self._clusters, self.reason_ = self._by_gaps(X, random)
         else:
-            centres, self.reason_ = self._by_distances(X, random)
-        self.cluster_centers_, self.labels_ = centres, nearest(X, centres)
-        self.n_clusters_, self.has_structure_ = len(centres), len(centres) > 1
+            self._marks, self.reason_ = self._by_distances(X, random)
+            self._clusters = np.arange(len(self._marks), dtype=np.int32)
+        self.cluster_centers_ = centres(self._marks, self._clusters)
+        self.labels_ = self._clusters[nearest(X, self._marks)]
+        self.n_clusters_ = len(self.cluster_centers_)
+        self.has_structure_ = self.n_clusters_ > 1
         return self
 
     def predict(self, X: Any) -> Codes:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return nearest(X, self.cluster_centers_)
+        return self._clusters[nearest(X, self._marks)]
 
-    def _by_valleys(self, X: Floats, random: Any) -> tuple[Floats, str]:
-        sample = X[random.choice(len(X), min(len(X), self.max_samples), replace=False)]
-        origin = np.median(sample, axis=0)
-        groups = valleys.clusters(_unrounded(sample, random) - origin, random)
-        centres = np.array([group.centre for group in groups]) + origin
-        sampled = f" in a sample of {len(sample):,} objects" if len(sample) < len(X) else ""
-        if len(groups) == 1:
-            return centres, f"No valley in the density separates any two groups{sampled}."
-        self.valley_ = valleys.shallowest(groups)
-        return centres, (
-            f"A valley in the density separates every two of the {len(groups)} groups{sampled}. "
-            f"In the least certain, the count falls from {self.valley_.peak:,} objects at the "
-            f"lower peak to {self.valley_.floor:,} in an equal stretch between them."
+    def _by_gaps(self, X: Floats, random: Any) -> tuple[Floats, Codes, str]:
+        """Objects that mark the clusters, the cluster of each, and the reason."""
+        space, together = Space.of(X), np.zeros(len(X), np.int32)
+        size = min(self.max_samples, sample_size(space))
+        rows = draw(
+            Population.of(space, together, None, merge=True), size, seed=random.randint(2**31)
         )
+        survey = Survey.of(space, rows, together.astype(np.intp))
+        groups = survey.real_groups
+        order = np.argsort(-np.bincount(groups[groups >= 0]), kind="stable")
+        sampled = f" in a sample of {len(rows):,} objects" if len(rows) < len(X) else ""
+        reason = (
+            f"A clear gap separates every two of the {len(order)} groups{sampled}."
+            if len(order) > 1
+            else f"No clear gap separates any two groups{sampled}."
+        )
+        clusters = np.argsort(order).astype(np.int32)[groups[groups >= 0]]
+        return X[survey.rows[groups >= 0]], clusters, reason
 
     def _by_distances(self, X: Floats, random: Any) -> tuple[Floats, str]:
         split = KMeans(2, n_init=3, random_state=random).fit(X)
@@ -99,13 +107,3 @@ class PreClustering(ClusterMixin, BaseEstimator):
             f"The mean distance in the whole, {d12:.4g}, is {'above' if two else 'not above'} "
             f"the sum of those in the halves of a forced split, {d1:.4g} + {d2:.4g}."
         )
-
-
-def _unrounded(sample: Floats, random: Any) -> Floats:
-    """Spreads tied values over their rounding step, so that the gaps of a scale are no valleys."""
-    if len(np.unique(sample, axis=0)) <= FEW_DISTINCT:
-        return sample
-    gaps = np.diff(np.sort(sample, axis=0), axis=0)
-    steps = np.where(gaps > 0, gaps, gaps.max(axis=0)).min(axis=0)
-    steps[gaps.all(axis=0)] = 0
-    return np.asarray(sample + steps * random.uniform(-0.5, 0.5, sample.shape))

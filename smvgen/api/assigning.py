@@ -14,8 +14,8 @@ from smvgen.arrays import Flags
 from smvgen.files import write_file
 from smvgen.profiles.predictor import Predictor
 from smvgen.reports.objects import as_frame
+from smvgen.reports.phrases import counted
 from smvgen.reports.spreadsheet import harmless, rows_of, write_csv
-from smvgen.reports.wording import counted
 from smvgen.tables import Source
 
 HEADER = ("id", "cluster", "unfamiliar")

@@ -78,8 +78,15 @@ def render(traces: tuple[Trace, ...], settings: Settings) -> Rendered:
     @cache
     def evidence(trace: Trace) -> Evidence:
         progress.tell("Examining the final partition")
-        history = trace.history
-        return assess(trace.space, history.final, history.names, trace.source.columns)
+        history, source = trace.history, trace.source
+        return assess(
+            trace.space,
+            history.final,
+            history.names,
+            source.own_names,
+            weights=trace.sample_weight,
+            id_like=source.id_like,
+        )
 
     @cache
     def resamples(trace: Trace) -> Resamples:
@@ -113,7 +120,7 @@ def render(traces: tuple[Trace, ...], settings: Settings) -> Rendered:
 
 
 def _trust(evidence: Evidence) -> dict[Name, float]:
-    return {cluster.name: cluster.trust for cluster in getattr(evidence, "clusters", ())}
+    return {cluster.name: cluster.trust for cluster in evidence.clusters}
 
 
 def _stability(resamples: Resamples) -> dict[Name, float]:

@@ -9,8 +9,9 @@ from smvgen.algorithms import PreClustering
 from smvgen.cli.outcome import Outcome
 from smvgen.cli.reading import table_from
 from smvgen.geometry.space import Space
+from smvgen.reports.phrases import listed
 from smvgen.reports.terminal import paragraphs
-from smvgen.reports.wording import listed, source_notes
+from smvgen.reports.wording import source_notes
 from smvgen.version import REPORT_FORMAT
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from smvgen.api import checking
 from smvgen.errors import InputError
 from smvgen.tables import Table, read_history
-from smvgen.traces import Origin, Trace
+from smvgen.traces import Trace
 
 
 def traces_from(arguments: Namespace, table: Table) -> list[Trace]:
@@ -37,18 +37,9 @@ def _imported(arguments: Namespace, table: Table) -> Trace:
     if clash := next((option for option, given in clashes.items() if given), None):
         source = "--history" if arguments.history else "--labels"
         raise InputError(f"{source} brings a run made elsewhere, so {clash} does not apply.")
-    history = (
-        read_history(arguments.history, table, encoding=arguments.text_encoding)
-        if arguments.history
-        else [table.labels]
-    )
-    trace = Trace.from_labels(
-        history,
-        table,
-        converged=not arguments.not_converged,
-        metric=arguments.metric or "euclidean",
-    )
-    if arguments.history:
-        return trace
-    reason = "Only the final labels were given, so there is no process to check."
-    return replace(trace, origin=Origin("imported labels", final_only=reason))
+    if not arguments.history:
+        trace = checking.labelled(table.labels, table, metric=arguments.metric)
+        return replace(trace, converged=not arguments.not_converged)
+    history = read_history(arguments.history, table, encoding=arguments.text_encoding)
+    metric = arguments.metric or "euclidean"
+    return Trace.from_labels(history, table, converged=not arguments.not_converged, metric=metric)

@@ -97,7 +97,7 @@ class Tally:
     """The seed of one that is not."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Diagnosis:
     process: Process | None
     structure: Structure | None

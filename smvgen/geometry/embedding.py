@@ -1,53 +1,72 @@
 """A few Euclidean coordinates for any space, the same however the data was turned or scaled."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Floats, Rows
-from smvgen.geometry.distances import chunks
-from smvgen.geometry.space import Space, unit_rows
+from smvgen.geometry.blocks import chunks
+from smvgen.geometry.space import Space
 
-DIMENSIONS = 32
+DIMENSIONS = 40
 EXACT_AXES_UP_TO = 256
 LANDMARKS = 600
 BLOCK_VALUES = 2**22
+FARTHEST = 100
 # Rounding to this grid removes the last digits, which would otherwise decide ties.
 GRID = 2.0**-30
 
 
 def embed(space: Space, sample: Rows) -> Floats:
     """Principal coordinates of all objects, on axes fitted to the sample, with median length 1."""
-    if not space.has_coordinates:
-        points = _from_distances(space, sample[:LANDMARKS])
-    else:
-        features = unit_rows(space.points) if space.metric == "cosine" else space.points
-        points = _from_features(features, sample)
-    seen = points[sample]
-    lengths = np.linalg.norm(seen, axis=1)
+    features = features_of(space)
+    if features is None:
+        landmarks = sample[:: len(sample) // LANDMARKS + 1]
+        return coordinates_from(lambda rows: space.between(rows, landmarks), len(space), landmarks)
+    return principal_coordinates(features, sample)
+
+
+def features_of(space: Space) -> Any:
+    """Dense or sparse rows whose straight distances follow the metric, or None."""
+    straight = space.shared("straight", space.straight)
+    return straight and straight.points
+
+
+def principal_coordinates(features: Any, sample: Rows) -> Floats:
+    seen = features[sample]
+    if sparse.issparse(features):
+        limit = _limit(abs(seen).max(axis=1).toarray())
+        features = features.minimum(limit).maximum(-limit) if limit else features
+        centre = features[sample].mean(axis=0)
+        axes = _principal_axes(features[sample], centre)
+        return _standardised(np.asarray(features @ axes - centre @ axes), sample)
+    middle = np.median(seen[:: len(seen) // LANDMARKS + 1], axis=0)
+    limit = _limit(abs(seen - middle).max(axis=1))
+    seen = (seen - middle).clip(-limit, limit)
+    centre = seen.mean(axis=0)
+    axes = _principal_axes(seen - centre, np.zeros_like(centre))
+    blocks = chunks(len(features), BLOCK_VALUES // features.shape[1])
+    points = [(features[block] - middle).clip(-limit, limit) @ axes for block in blocks]
+    return _standardised(np.concatenate(points) - centre @ axes, sample)
+
+
+def _limit(extents: Floats) -> float:
+    """Values are drawn in to this, so that one huge value cannot take every axis and digit."""
+    extents = extents[extents > 0]
+    return FARTHEST * float(np.quantile(extents, 0.9, method="lower")) if len(extents) else 0.0
+
+
+def _standardised(points: Floats, sample: Rows) -> Floats:
+    lengths = np.linalg.norm(points[sample], axis=1)
     if not lengths.any():
-        return np.zeros((len(space), 1))
-    unit = np.median(lengths[lengths > GRID * lengths.max()])
-    skew = ((seen / lengths.max()) ** 3).sum(axis=0)
-    points *= np.where(skew < 0, -1, 1) / (unit * GRID)
+        return np.zeros((len(points), 1))
+    points /= np.median(lengths[lengths > GRID * lengths.max()]) * GRID
     np.rint(points, out=points)
     points *= GRID
     used = points.any(axis=0)
     return points if used.all() else np.ascontiguousarray(points[:, used])
-
-
-def _from_features(features: Any, sample: Rows) -> Floats:
-    seen = features[sample]
-    if sparse.issparse(features):
-        centre = seen.mean(axis=0)
-        axes = _principal_axes(seen, centre)
-        return np.asarray(features @ axes - centre @ axes)
-    # Taking away a real row first keeps a constant column exactly zero.
-    centre = seen[0] + (seen - seen[0]).mean(axis=0)
-    axes = _principal_axes(seen - centre, np.zeros_like(centre))
-    blocks = chunks(len(features), BLOCK_VALUES // features.shape[1])
-    return np.concatenate([(features[block] - centre) @ axes for block in blocks])
 
 
 def _principal_axes(rows: Any, centre: Floats) -> Floats:
@@ -63,11 +82,20 @@ def _principal_axes(rows: Any, centre: Floats) -> Floats:
     return np.asarray(basis @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :DIMENSIONS])
 
 
-def _from_distances(space: Space, landmarks: Rows) -> Floats:
-    products = -0.5 * space.between(np.arange(len(space)), landmarks) ** 2
-    spreads, axes = classical_scaling(products, landmarks)
-    kept = np.flatnonzero(spreads > 1e-10 * abs(spreads).max())[::-1][:DIMENSIONS]
-    return np.asarray(products @ (axes[:, kept] / np.sqrt(spreads[kept])))
+def coordinates_from(distances: Callable[[Rows], Floats], count: int, landmarks: Rows) -> Floats:
+    """For `count` objects. `distances` leads from some of them to each landmark."""
+    own = distances(landmarks)
+    limit = _limit(own.ravel())
+    products = -0.5 * np.minimum(own, limit) ** 2
+    means = products.mean(axis=0)
+    spreads, axes = classical_scaling(products, np.arange(len(landmarks)))
+    # Negative spreads show how far the distances are from straight ones. Smaller axes are that too.
+    distortion = max(-spreads.min(), 1e-10 * spreads.max())
+    kept = np.flatnonzero(spreads > min(distortion, spreads.max() / 2))[::-1][:DIMENSIONS]
+    axes = axes[:, kept] / np.sqrt(spreads[kept])
+    blocks = (np.arange(count)[block] for block in chunks(count, BLOCK_VALUES // len(landmarks)))
+    points = [(-0.5 * np.minimum(distances(rows), limit) ** 2 - means) @ axes for rows in blocks]
+    return _standardised(np.concatenate(points), landmarks)
 
 
 def classical_scaling(products: Floats, landmarks: Rows) -> tuple[Floats, Floats]:

@@ -7,10 +7,12 @@ finds false gaps in curved shapes, and the neck, a count of cut links, finds the
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from smvgen.arrays import Flags, Floats, Rows
-from smvgen.geometry.neighbours import Graph
+from smvgen.geometry.graph import Graph
 
+CLEAN_SPACINGS = 5
 ENOUGH_LINKS = 100
 PRIOR_LINKS = 6
 FINE_PRIOR = 8
@@ -48,7 +50,7 @@ class Contact(NamedTuple):
 def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
     """Measured where the two sets of rows touch most closely."""
     smaller = min(len(first), len(second))
-    most = max(2, min(graph.near.shape[1], smaller // 8), min(graph.links.shape[1], smaller // 2))
+    most = max(2, min(graph.near.shape[1], smaller // 8), min(graph.linked, smaller // 2))
     inside = np.minimum(_inner_cut(graph, first, most), _inner_cut(graph, second, most))
     # Thin shapes have few links across any cut, so they are judged on more neighbours.
     used = min(len(inside), max(10, int(np.searchsorted(inside, ENOUGH_LINKS)) + 1))
@@ -161,3 +163,28 @@ def _closest(points: Floats, place: Floats, count: int) -> Floats:
 def _median(values: Floats) -> float:
     """The upper median, at a tenth of the fixed cost of NumPy's."""
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
+def is_clean_gap(graph: Graph, first: Rows, second: Rows) -> bool:
+    """Is there empty space between the sets: wider than both radii, or than many spacings?"""
+    one, other = graph.points[first], graph.points[second]
+    line = other.mean(axis=0) - one.mean(axis=0)
+    radii = sum(np.sqrt(side.var(axis=0).sum()) for side in (one, other))
+    if (other @ line).min() - (one @ line).max() > radii * np.linalg.norm(line):
+        return True
+    spacing = max(_median(graph.spacing[side]) for side in (first, second))
+    width = KDTree(one).query(other[:: len(other) // 500 + 1])[0].min()
+    return bool(width > CLEAN_SPACINGS * spacing)
+
+
+def two_means(points: Floats) -> Flags:
+    """One side of the straight cut that K-Means would make."""
+    side = long_axis(points) > 0
+    for _ in range(8):
+        if side.all() or not side.any():
+            break
+        first, second = side @ points / side.sum(), ~side @ points / (~side).sum()
+        side, before = (points - (first + second) / 2) @ (first - second) > 0, side
+        if (side == before).all():
+            break
+    return side

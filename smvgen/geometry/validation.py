@@ -1,12 +1,14 @@
 """Refuses data on which distances would mean nothing. Rows and columns count from 0."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from smvgen import limits
+from smvgen.arrays import Floats
 from smvgen.errors import InputError
 from smvgen.geometry.blocks import dense
 
@@ -30,6 +32,17 @@ def checked_features(data: Any, *, gaps: bool = False) -> Any:
     may_lack = gaps and not sparse.issparse(points)
     _value_range(np.where(np.isnan(points), 0, points) if may_lack else points)
     return points
+
+
+def valid_weights(sample_weight: Any, n_objects: int) -> Floats:
+    with suppress(TypeError, ValueError):
+        weights = np.array(sample_weight, np.float64)
+        if weights.shape in ((), (n_objects,)) and np.isfinite(weights).all() and weights.any():
+            return np.full(n_objects, weights)
+    raise InputError(
+        f"sample_weight must hold a finite number for each of the {n_objects:,} objects, "
+        "and not only zeros."
+    )
 
 
 def checked_distances(data: Any) -> Any:

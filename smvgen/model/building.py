@@ -97,7 +97,7 @@ def _of_structure(evidence: Evidence, length: int) -> dict[str, Truth]:
         for rule in RULES
     }
     meaning = "the evidence on the final partition is too weak for a verdict"
-    return {**faults, WEAK: lasting(last & getattr(evidence, "weak", False), meaning, False)}
+    return {**faults, WEAK: lasting(last & evidence.weak, meaning, False)}
 
 
 def _of_restart(number: int, run: Run) -> dict[str, Truth]:

@@ -1,7 +1,6 @@
 """What the clusterer sees, and the space in which its clusters are judged."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from smvgen.errors import InputError
 from smvgen.geometry.metrics import Metric
 from smvgen.geometry.reading import space_of
 from smvgen.geometry.space import Space
+from smvgen.geometry.validation import valid_weights
 from smvgen.recorders import measures, pipelines
 from smvgen.recorders.inspection import is_pipeline, last_step
 from smvgen.tables import Source, Table, as_table, in_order_of
@@ -79,11 +79,4 @@ def checked_weights(clusterer: Any, sample_weight: Any, n_objects: int) -> Float
         return None
     if not has_fit_parameter(clusterer, "sample_weight"):
         raise InputError(f"{type(clusterer).__name__} takes no sample_weight: leave it out.")
-    with suppress(TypeError, ValueError):
-        weights = np.array(sample_weight, np.float64)
-        if weights.shape in ((), (n_objects,)) and np.isfinite(weights).all() and weights.any():
-            return np.full(n_objects, weights)
-    raise InputError(
-        f"sample_weight must hold a finite number for each of the {n_objects:,} objects, "
-        "and not only zeros."
-    )
+    return valid_weights(sample_weight, n_objects)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from smvgen.comparing.runs import Flow, Level
-from smvgen.reports import wording
+from smvgen.reports.phrases import counted, listed
 from smvgen.traces.history import Name
 
 Families = dict[Name | None, list[Name | None]]
@@ -18,7 +18,7 @@ def changes(level: Level) -> str:
     told = list(_events(children, parents))
     explained = sum(flow.objects for flow in level.flows if _is_main(flow, children, parents))
     if others := sum(group.size for group in level.groups) - explained:
-        told.append(f"{wording.counted(others, 'object')} moved otherwise")
+        told.append(f"{counted(others, 'object')} moved otherwise")
     more = len(told) - _CHANGES_NAMED
     return (
         "; ".join(told[:_CHANGES_NAMED] or ["the same clusters"])
@@ -57,4 +57,4 @@ def _events(children: Families, parents: Families) -> Iterator[str]:
 
 def _named(names: Iterable[Name | None]) -> str:
     words = ["noise" if name is None else str(name) for name in names]
-    return " and ".join(wording.listed(words, 6).rsplit(", ", len(words) <= 6))
+    return " and ".join(listed(words, 6).rsplit(", ", len(words) <= 6))

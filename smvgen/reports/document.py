@@ -23,8 +23,17 @@ def report_dict(result: Result) -> dict[str, Any]:
     return {
         "format": REPORT_FORMAT,
         "summary": wording.summary(result),
+        "trust": result.trust,
+        "clusters": [cluster.to_dict() for cluster in result.clusters],
         "engine": asdict(result.engine),
         **diagnosis_dict(result, result.model),
+        "resamples": result.resamples
+        and {
+            "count": len(result.resamples.jaccard),
+            "share": result.resamples.share,
+            "stand_in": result.resamples.stand_in,
+            "notes": list(result.resamples.notes),
+        },
         "suspects": [suspect._asdict() for suspect in result.suspects()],
         "fuzzy": fuzzy_dict(trace),
         "indices": {name: number(value) for name, value in result.indices.items()},
@@ -64,7 +73,7 @@ def report_dict(result: Result) -> dict[str, Any]:
     }
 
 
-def diagnosis_dict(found: Diagnosis | Result, model: Model) -> dict[str, Any]:
+def diagnosis_dict(found: Diagnosis, model: Model) -> dict[str, Any]:
     run = model.runs[0]
     restarts = {check: asdict(tally) for check, tally in found.restarts.items()}
     return {

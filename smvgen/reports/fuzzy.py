@@ -3,7 +3,8 @@
 from typing import Any
 
 from smvgen.algorithms.memberships import summarise
-from smvgen.reports.wording import counted, object_ids
+from smvgen.reports.phrases import counted
+from smvgen.reports.wording import object_ids
 from smvgen.traces import Trace
 
 _CLUSTERS_SHOWN = 12

@@ -1,9 +1,5 @@
 """A row for every object: objects.csv, and the same as a data frame."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
 from heapq import merge
 from typing import IO, Any
 
@@ -11,11 +7,7 @@ import numpy as np
 
 from smvgen.errors import SmvgenError
 from smvgen.reports.result import Result
-
-# Spreadsheets run a cell that starts like this, also after a delimiter of their own locale.
-_FORMULA = re.compile(r"(^\s*|[;\t\r\n][ \"]*)(?=[=+\-@＝＋－＠])")  # noqa: RUF001
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_ROWS_AT_ONCE = 50_000
+from smvgen.reports.spreadsheet import harmless, rows_of, write_csv
 
 
 def object_columns(result: Result) -> dict[str, Any]:
@@ -48,31 +40,6 @@ def write_objects(result: Result, file: IO[bytes]) -> None:
     """Rows that were dropped on reading keep their place, with no cluster."""
     columns = object_columns(result)
     blanks = [""] * (len(columns) - 2)
-    dropped = [(_text(id_) or row, row, *blanks) for row, id_ in result.trace.source.dropped]
-    text = io.TextIOWrapper(file, "utf-8", errors="replace", newline="")
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    rows = _rows(columns)
-    writer.writerows(merge(rows, dropped, key=lambda row: row[1]) if dropped else rows)
-    text.detach()
-
-
-def _rows(columns: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(columns["id"]), _ROWS_AT_ONCE):
-        cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values()]
-        yield from zip(*cells, strict=True)
-
-
-def _cells(column: Any) -> Any:
-    if column.dtype.kind == "f":
-        # Few distinct values remain after rounding, and formatting is the slow part.
-        values, positions = np.unique(column.round(4), return_inverse=True)
-        return np.array(["" if np.isnan(v) else f"{v:g}" for v in values], object)[
-            positions
-        ].tolist()
-    return list(map(_text, column)) if column.dtype == object else column.tolist()
-
-
-def _text(value: object) -> str:
-    text = str(value)
-    return text if text.isalnum() or _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+    dropped = [(harmless(id_) or row, row, *blanks) for row, id_ in result.trace.source.dropped]
+    rows = rows_of(columns)
+    write_csv(columns, merge(rows, dropped, key=lambda row: row[1]) if dropped else rows, file)

@@ -7,6 +7,7 @@ import numpy as np
 from smvgen.arrays import Floats
 from smvgen.errors import SmvgenError
 from smvgen.reports import wording
+from smvgen.reports.phrases import counted
 from smvgen.reports.result import Result
 from smvgen.reports.scene import COLOURS, GREY, clipped, scene_of, violations_by_index
 from smvgen.reports.terminal import printable
@@ -51,7 +52,7 @@ def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> No
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
     gaps = {"infinite": np.isinf(values), "undefined": np.isnan(values)}
     notes = [
-        f"{kind} in {wording.counted(int(where.sum()), 'iteration')}"
+        f"{kind} in {counted(int(where.sum()), 'iteration')}"
         for kind, where in gaps.items()
         if where.any()
     ]

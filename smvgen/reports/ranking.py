@@ -18,11 +18,11 @@ from smvgen.comparing.runs import (
 from smvgen.diagnosis.findings import Verdict
 from smvgen.reports import wording
 from smvgen.reports.document import number, versions
+from smvgen.reports.phrases import counted
 from smvgen.reports.result import Result
 from smvgen.stability import STABLE, Resamples
+from smvgen.structure import UNDERMINING
 from smvgen.version import REPORT_FORMAT
-
-UNDERMINING = frozenset({"dominant_column"})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,14 +58,14 @@ class Ranking:
     @property
     def recommendation(self) -> str:
         best = self.best
-        name = f"{best.title} ({wording.counted(best.clusters, 'cluster')})"
+        name = f"{best.title} ({counted(best.clusters, 'cluster')})"
         usable = next((run for run in self.runs if run.is_usable), None)
         if best.warnings:
             other = f" The best run with no such warning is {usable.title}." if usable else ""
             return f"{name} ranks first, but do not rely on it. {' '.join(best.warnings)}{other}"
         if best is usable:
             same = sum(run.partition == best.partition for run in self.runs) - 1
-            agreeing = f" {wording.counted(same, 'other run')} found the same." if same else ""
+            agreeing = f" {counted(same, 'other run')} found the same." if same else ""
             shaky = " Not all of them come back on other samples." * (best.stability < STABLE)
             return f"Use {name}: it ranks first, and its clusters fit the data.{shaky}{agreeing}"
         is_open = best.structure is Verdict.INCONCLUSIVE
@@ -87,7 +87,7 @@ def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Jud
     stabilities = [value for value in resamples.stability.tolist() if not math.isnan(value)]
     run = RankedRun(
         **vars(candidate),
-        trust=float(result.evidence.score),
+        trust=result.evidence.trust,
         stability=min(stabilities, default=math.nan),
         structure=result.structure.verdict,
         process=result.process.verdict,
@@ -105,9 +105,9 @@ def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Jud
 def headline(ranking: Ranking) -> str:
     valid = sum(run.structure is Verdict.VALID for run in ranking.runs)
     failed = f", {len(ranking.failures):,} failed" if ranking.failures else ""
-    runs = wording.counted(len(ranking.runs) + len(ranking.failures), "run")
+    runs = counted(len(ranking.runs) + len(ranking.failures), "run")
     trace = ranking.report.trace
-    data = trace.source.name or wording.counted(len(trace.space), "object")
+    data = trace.source.name or counted(len(trace.space), "object")
     return f"{runs} on {data}: {valid:,} with a valid structure{failed}"
 
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import Floats
-from smvgen.diagnosis.findings import Process, SpecResult, Stability, Structure, Tally
+from smvgen.diagnosis.findings import Diagnosis
 from smvgen.engines.protocol import EngineInfo
 from smvgen.model.model import Model
+from smvgen.profiles import describe
+from smvgen.reports.clusters import Cluster, clusters_of
+from smvgen.reports.findings import doubt_text
 from smvgen.stability import Resamples
-from smvgen.structure import Evidence
+from smvgen.structure import Doubt, Evidence
 from smvgen.traces import Trace
 
 
@@ -25,25 +29,27 @@ class Suspect(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Diagnosis):
     traces: tuple[Trace, ...]
     """One for each restart. The verdicts are about the first."""
     model: Model
     smv: str
     engine: EngineInfo
-    process: Process | None
-    structure: Structure | None
-    stability: Stability | None
-    restarts: Mapping[str, Tally]
-    specs: list[SpecResult]
-    """The user's own."""
-    edited: list[str]
-    """The propositions that the user's templates changed."""
     evidence: Evidence | None
     resamples: Resamples | None
     indices: Mapping[str, float]
     """Of the final partition. The external ones are there only if the truth was given."""
     tolerance: float
+
+    @property
+    def trust(self) -> float | None:
+        """From 0 to 1, for the partition. None without the structure check."""
+        return self.evidence.trust if self.evidence else None
+
+    @cached_property
+    def clusters(self) -> tuple[Cluster, ...]:
+        """Each one's name, size, trust, kind, stability, profile and rule."""
+        return clusters_of(describe(self.trace), self.evidence, self.resamples)
 
     @property
     def trace(self) -> Trace:
@@ -62,23 +68,25 @@ class Result:
     @property
     def suspicion(self) -> Floats | None:
         """From 0 to 1 for each object. None without the structure check."""
-        return self.evidence.suspicion if self.evidence else None
+        return self.evidence.suspicion.scores if self.evidence else None
 
     def suspects(self, count: int = 20) -> list[Suspect]:
-        """The objects most likely to be misassigned, with the reason for each."""
+        """The objects most likely to be misassigned, if there are any, each with its reason."""
         if self.evidence is None:
             return []
-        scores, history = self.evidence.suspicion, self.trace.history
-        rank = max(0, len(scores) - max(1, count))
-        near_top = np.flatnonzero((scores >= np.partition(scores, rank)[rank]) & (scores > 0))
-        top: list[int] = near_top[np.argsort(-scores[near_top], kind="stable")][:count].tolist()
+        found, history = self.evidence.suspicion, self.trace.history
+        doubted = np.flatnonzero(found.doubts != Doubt.NONE)
+        top: list[int] = doubted[np.argsort(-found.scores[doubted], kind="stable")][:count].tolist()
         return [
             Suspect(
                 row,
                 self.trace.source.id_of(row),
                 history.describe(history.final[row]),
-                float(scores[row]),
-                self.evidence.reason(row),
+                float(found.scores[row]),
+                doubt_text(
+                    Doubt(found.doubts[row]),
+                    history.describe(found.rivals[row]) if found.rivals[row] >= 0 else None,
+                ),
             )
             for row in top
         ]

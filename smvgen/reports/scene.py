@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from smvgen.arrays import Codes, Rows
+from smvgen.reports.phrases import counted
 from smvgen.reports.projection import Projection, project
 from smvgen.reports.result import Result, Suspect
-from smvgen.reports.wording import counted
 
 OBJECTS = 5_000
 SUSPECTS = 50

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from smvgen.diagnosis.findings import Path, ResamplePath, SpecResult, Stability, Tally, Verdict
 from smvgen.model.model import Model
 from smvgen.model.resamples import mean_jaccard
+from smvgen.reports.phrases import counted, listed
 from smvgen.reports.terminal import marked, paragraphs
-from smvgen.reports.wording import counted, listed, object_ids
+from smvgen.reports.wording import object_ids
 from smvgen.stability import DISSOLVED, STABLE
 from smvgen.traces import Trace
 

@@ -1,18 +1,20 @@
-"""The terminal report."""
+"""The terminal report: the clusters first, and how the run went last."""
 
 from collections.abc import Mapping, Sequence
 
-from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Stability, Structure, Tally
+from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Structure, Tally
 from smvgen.model.model import Model
 from smvgen.reports import wording
+from smvgen.reports.clusters import cluster_table
 from smvgen.reports.fuzzy import fuzzy_notes
+from smvgen.reports.phrases import counted
 from smvgen.reports.result import Result
 from smvgen.reports.specs import restart_note, spec_lines, stability_notes
 from smvgen.reports.terminal import marked, paragraphs, section
 from smvgen.traces import Trace
 
-_VIOLATIONS_SHOWN = 5
-_SUSPECTS_SHOWN = 5
+_VIOLATIONS_SHOWN = 1
+_SUSPECTS_SHOWN = 3
 
 
 def report_text(result: Result) -> str:
@@ -20,19 +22,23 @@ def report_text(result: Result) -> str:
         f"{s.id} (cluster {s.cluster}, {s.suspicion:.2f}): {s.reason}"
         for s in result.suspects(_SUSPECTS_SHOWN)
     ]
+    table = cluster_table(result.clusters)
     lines = [
-        *_verdicts(result),
-        *paragraphs([wording.summary(result)], 0),
-        *section(wording.headline(result), paragraphs(wording.data_notes(result))),
+        *paragraphs([wording.headline(result), wording.summary(result)], 0),
+        *_edited(result),
+        *([""] if table else []),
+        *table,
+        "",
         *_structure(result.structure),
-        *_stability(result.stability, result.model),
-        *section("Most suspect objects", paragraphs(suspects)),
-        *section("Fuzzy memberships", paragraphs(fuzzy_notes(result.trace))),
+        *_stability(result, result.model, wording.resample_notes(result)),
         *_process(result.process, result.model, result.trace),
         *_restarts(result.restarts, result.traces),
         *_own_specs(result.specs, result.traces),
-        *section("Indices", paragraphs([", ".join(wording.index_notes(result)) + "."])),
+        *section("Most suspect objects", paragraphs(suspects)),
+        *section("Fuzzy memberships", paragraphs(fuzzy_notes(result.trace))),
         "",
+        *paragraphs([" ".join(wording.data_notes(result))], 0),
+        *paragraphs([f"Indices: {', '.join(wording.index_notes(result))}."], 0),
         f"Engine: {result.engine.name} {result.engine.version}",
     ]
     return "\n".join(lines)
@@ -41,9 +47,9 @@ def report_text(result: Result) -> str:
 def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) -> str:
     """For a model that was checked by hand, or edited."""
     lines = [
-        *_verdicts(diagnosis),
+        *_edited(diagnosis),
         *_structure(diagnosis.structure),
-        *_stability(diagnosis.stability, model),
+        *_stability(diagnosis, model),
         *_process(diagnosis.process, model, traces[0]),
         *_restarts(diagnosis.restarts, traces),
         *_own_specs(diagnosis.specs, traces),
@@ -51,43 +57,38 @@ def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) 
     return "\n".join(lines).strip("\n")
 
 
-def _verdicts(found: Diagnosis | Result) -> list[str]:
-    structure, process, edited = found.structure, found.process, found.edited
-    return [
-        *([f"Structure: {structure.verdict}"] if structure else []),
-        *([f"Stability: {found.stability.verdict}"] if found.stability else []),
-        *([f"Process:   {process.verdict}"] if process else []),
-        *paragraphs([wording.edited_note(edited)] if edited else [], 0),
-    ]
+def _edited(found: Diagnosis) -> list[str]:
+    return paragraphs([wording.edited_note(found.edited)] if found.edited else [], 0)
+
+
+def _failed(specs: Sequence[SpecResult]) -> list[str]:
+    return [line for spec in specs if not spec.holds for line in marked(spec.holds, spec.meaning)]
 
 
 def _structure(structure: Structure | None) -> list[str]:
     if structure is None:
         return []
-    lines = [line for spec in structure.specs for line in marked(spec.holds, spec.meaning)]
-    lines += paragraphs([f"{f.message} {f.advice}" for f in structure.findings], bullet="* ")
-    return section("Structure: do the final clusters fit the data?", lines)
+    findings = paragraphs([f"{f.message} {f.advice}" for f in structure.findings], bullet="* ")
+    return [f"Structure: {structure.verdict}", *(findings or _failed(structure.specs))]
 
 
-def _stability(stability: Stability | None, model: Model) -> list[str]:
-    notes = stability_notes(stability, model) if stability else []
-    return section("Stability: do the clusters come back on other samples?", paragraphs(notes))
+def _stability(found: Diagnosis, model: Model, notes: Sequence[str] = ()) -> list[str]:
+    if found.stability is None:
+        return []
+    sentences = " ".join([*stability_notes(found.stability, model), *notes])
+    return [f"Stability: {found.stability.verdict}", *paragraphs([sentences])]
 
 
 def _process(process: Process | None, model: Model, trace: Trace) -> list[str]:
     if process is None:
         return []
-    judged = [] if process.reason else process.specs
-    lines = [line for spec in judged for line in marked(spec.holds, spec.meaning)]
-    lines += paragraphs(wording.process_notes(process, trace))
+    lines = paragraphs([" ".join(wording.process_notes(process, trace))])
     for violation in process.details[:_VIOLATIONS_SHOWN]:
         lines += paragraphs([wording.violation_note(violation, model.runs[0])], bullet="* ")
-        lines += paragraphs(wording.move_notes(violation, trace), 3)
+        lines += paragraphs(wording.move_notes(violation, trace, most=2), 3)
     if (more := len(process.details) - _VIOLATIONS_SHOWN) > 0:
-        lines += paragraphs(
-            [f"And {wording.counted(more, 'more violation')}: see --json."], bullet="* "
-        )
-    return section("Process: did the run improve steadily (Definition 3)?", lines)
+        lines += paragraphs([f"And {counted(more, 'more such iteration')}: see --json."], 2)
+    return [f"Process:   {process.verdict}", *lines]
 
 
 def _restarts(restarts: Mapping[str, Tally], traces: Sequence[Trace]) -> list[str]:

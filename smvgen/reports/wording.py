@@ -10,7 +10,9 @@ from smvgen.diagnosis.objects import Violation
 from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Run, as_ranges
+from smvgen.reports.phrases import counted, figure, listed, score
 from smvgen.reports.result import Result
+from smvgen.structure import UNDERMINING, Kind
 from smvgen.tables import Source
 from smvgen.traces import Trace
 
@@ -24,38 +26,52 @@ INDEX_NAMES = {
     "jaccard": "Jaccard",
     "adjusted_rand": "adjusted Rand",
 }
-_READINGS: dict[tuple[str | None, str | None], str] = {
-    ("valid", "valid"): "{fit}, and the run improved steadily on its way there.",
-    ("valid", "invalid"): "{fit}; the run did not reach them steadily, which is common in good "
-    "runs and no reason by itself to reject them.",
-    ("valid", "inconclusive"): "{fit}; there is no process to judge.",
-    ("valid", None): "{fit}.",
-    ("invalid", "valid"): "The run improved steadily, but toward clusters that do not fit the "
-    "data: do not rely on them.",
-    ("invalid", "invalid"): "The clusters do not fit the data, and the run did not reach them "
-    "steadily: do not rely on them.",
-    ("invalid", "inconclusive"): "The clusters do not fit the data: do not rely on them.",
-    ("invalid", None): "The clusters do not fit the data: do not rely on them.",
-    (None, "valid"): "The run improved steadily; its clusters were not checked against the data.",
-    (None, "invalid"): "The run did not improve steadily to a proper end; its clusters were not "
-    "checked against the data.",
-    (None, "inconclusive"): "There is no process to judge, and the clusters were not checked.",
-    (None, None): "Neither verdict was asked for.",
-}
 
 
 def summary(result: Result) -> str:
-    """Both verdicts, read together. One column that decides everything is said before them."""
-    structure, process = result.structure, result.process
-    findings = structure.findings if structure else ()
-    reading = _READINGS[
-        structure.verdict if structure else None, process.verdict if process else None
-    ]
-    flawed = any(finding.kind in ("should_split", "should_merge") for finding in findings)
-    fit = "The clusters mostly fit the data" if flawed else "The clusters fit the data"
-    warned = f" (with {counted(len(findings), 'warning')})" if findings else ""
-    lead = [f"{f.message} {f.advice}" for f in findings if f.kind == "dominant_column"]
-    return " ".join([*lead, reading.format(fit=fit + warned)])
+    """The verdicts, read together. What undermines them is said before them."""
+    findings = result.structure.findings if result.structure else ()
+    lead = [finding.message for finding in findings if finding.kind in UNDERMINING][:1]
+    trust = [] if result.trust is None else [f"Trust: {score(result.trust)} of 1."]
+    return " ".join([*lead, _reading(result), *trust])
+
+
+def _reading(result: Result) -> str:
+    stable = result.stability.verdict if result.stability else None
+    return_ = {
+        Verdict.VALID: "they come back on other samples",
+        Verdict.INVALID: "not all of them come back on other samples",
+    }.get(stable or Verdict.INCONCLUSIVE)
+    if result.structure is None:
+        return f"The clusters were not checked against the data{f'; {return_}' * bool(return_)}."
+    kinds = [cluster.kind for cluster in result.clusters]
+    natural = kinds.count(Kind.NATURAL)
+    some = f"{natural:,} of the {len(kinds):,} clusters {'is' if natural == 1 else 'are'} natural"
+    shown = {finding.kind for finding in result.structure.findings if finding.proposition}
+    if result.structure.verdict is Verdict.VALID:
+        whole = "The clusters are natural groups" if natural == len(kinds) else some
+        claim = whole if result.evidence else "The clusters fit the data"
+        link = ", and " if stable is Verdict.VALID else ", but "
+        return f"{claim}{f'{link}{return_}' * bool(return_)}."
+    if result.structure.verdict is Verdict.INCONCLUSIVE:
+        claim = "The data does not show whether these clusters are its natural groups"
+        usable = ", so they are fine as segments" * (stable is Verdict.VALID)
+        return f"{claim}{f'; {return_}{usable}' * bool(return_)}."
+    if not shown <= {"no_natural_gaps", "should_merge"}:
+        return f"The clusters do not fit the data{f', though {some}' * bool(natural)}."
+    others = f"{some}, and others" if natural else "The clusters"
+    if stable is Verdict.VALID:
+        return (
+            f"{others} are slices of one cloud that come back on other samples: fine as segments."
+        )
+    if stable is Verdict.INVALID:
+        return f"{others} are arbitrary cuts: no gaps part them, and {return_}."
+    return f"{others} are slices of one cloud, with no gaps between them."
+
+
+def resample_notes(result: Result) -> list[str]:
+    found = result.resamples
+    return [note for note in (found.stand_in, *found.notes) if note] if found else []
 
 
 def headline(result: Result) -> str:
@@ -79,9 +95,7 @@ def source_notes(source: Source, space: Space) -> list[str]:
 
 def data_notes(result: Result) -> list[str]:
     trace = result.trace
-    sizes = [f"{size:,} ({name})" for name, size in result.cluster_sizes().items()]
     notes = [*source_notes(trace.source, trace.space), *trace.origin.notes]
-    notes.append(f"Objects in each cluster: {listed(sizes, 12)}.")
     if result.noise_share:
         notes.append(
             f"{result.noise_share:.1%} of the objects are noise, and left out of the indices."
@@ -101,26 +115,23 @@ def index_notes(result: Result) -> list[str]:
 
 def process_notes(process: Process, trace: Trace) -> list[str]:
     """What the verdict rests on, apart from the single violations."""
-    if process.verdict is not Verdict.INVALID:
-        vacuous = "No object moved after the first iteration, so this verdict says little."
-        return [process.reason] if process.reason else [vacuous] if process.vacuous else []
-    notes = []
-    if not trace.converged:
-        notes.append("The run stopped before its own stopping test passed: allow more iterations.")
+    cut_off = "The run stopped before it converged: allow more iterations."
+    notes = [] if trace.converged else [cut_off]
+    if process.reason:
+        return [process.reason, *notes]
+    if process.vacuous:
+        return ["No object moved after the first iteration, so this verdict says little."]
+    if process.verdict is Verdict.VALID:
+        return ["Every iteration left the clusters at least as tight and as far apart."]
     if not trace.deal[-1]:
         notes.append("Some objects were still pending when the run stopped.")
     if process.violations:
         notes.append(
-            f"It went wrong in {iterations(process.violations)}. "
-            f"The cause is {iterations(process.cause)}."
+            f"The clusters got wider (diam) or less separate (Dunn) in "
+            f"{iterations(process.violations)}. Good runs often do that too."
         )
-        ids = [trace.source.id_of(row) for row in process.objects[:8]]
-        named = f"{counted(len(process.objects), 'object')}: {listed(ids, 8, len(process.objects))}"
-        notes.append(
-            f"Algorithm 3 names {named}."
-            if process.objects
-            else "Algorithm 3 names no object: those that moved then stayed where they went."
-        )
+    if process.objects:
+        notes.append(f"Objects to blame: {object_ids(trace, process.objects)}.")
     return notes
 
 
@@ -170,19 +181,6 @@ def iterations(numbers: Iterable[int]) -> str:
     spans = as_ranges(numbers)
     parts = [str(low) if low == high else f"{low}-{high}" for low, high in spans]
     return f"iteration{'' if parts == [str(spans[0][0])] else 's'} {listed(parts, 12)}"
-
-
-def listed(items: Sequence[str], most: int, total: int | None = None) -> str:
-    more = (len(items) if total is None else total) - most
-    return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def figure(value: float) -> str:
-    return "undefined" if math.isnan(value) else f"{value:.4g}"
 
 
 def _place(trace: Trace, code: int) -> str:

@@ -1,6 +1,30 @@
-"""Does the final partition fit the data? The evidence behind the structure verdict."""
+"""Which clusters are real? Trust in each, and the evidence behind the structure verdict."""
 
 from smvgen.structure.assessment import assess
-from smvgen.structure.evidence import RULES, Evidence, Finding, Rule
+from smvgen.structure.evidence import (
+    RULES,
+    UNDERMINING,
+    ClusterTrust,
+    Doubt,
+    Evidence,
+    Finding,
+    Rule,
+    Suspicion,
+)
+from smvgen.structure.judgement import judge
+from smvgen.structure.trust import TRUSTED, Kind
 
-__all__ = ["RULES", "Evidence", "Finding", "Rule", "assess"]
+__all__ = [
+    "RULES",
+    "TRUSTED",
+    "UNDERMINING",
+    "ClusterTrust",
+    "Doubt",
+    "Evidence",
+    "Finding",
+    "Kind",
+    "Rule",
+    "Suspicion",
+    "assess",
+    "judge",
+]

@@ -1,22 +1,20 @@
-"""From a partition to its evidence: survey the data, repair the run, and weigh the difference."""
+"""From a partition to all its evidence: trust, findings and suspects."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from smvgen import progress
-from smvgen.arrays import Codes, Rows
+from smvgen.arrays import NOISE, Codes, Floats, Rows
 from smvgen.geometry.blas import one_blas_thread
-from smvgen.geometry.neighbours import Graph
 from smvgen.geometry.space import Space
-from smvgen.structure.cautions import is_one_lump, scale_findings, size_findings
-from smvgen.structure.evidence import Evidence
-from smvgen.structure.faults import Faults, foreground
-from smvgen.structure.findings import Critic
-from smvgen.structure.repair import repair
-from smvgen.structure.suspicion import suspects
-from smvgen.structure.thresholds import DEFAULTS, Thresholds
-from smvgen.structure.view import View
+from smvgen.structure import trust
+from smvgen.structure.cautions import column_findings, extreme_rows
+from smvgen.structure.evidence import RULES, ClusterTrust, Evidence, Finding
+from smvgen.structure.findings import cluster_findings
+from smvgen.structure.judgement import Judgement, judge_from
+from smvgen.structure.sampling import Sampler
+from smvgen.structure.suspicion import suspicion_of
 from smvgen.traces.history import Name
 
 
@@ -27,57 +25,46 @@ def assess(
     names: Sequence[Name],
     columns: Sequence[str] = (),
     *,
-    thresholds: Thresholds = DEFAULTS,
+    weights: Floats | None = None,
+    id_like: Sequence[str] = (),
 ) -> Evidence:
-    """`codes` index `names`. Negative ones, noise or pending, are in no cluster."""
-    progress.tell("Looking for gaps in the data")
-    clusters, sizes, names = _in_use(codes, names)
-    findings = list(size_findings(sizes, len(space), names))
-    if len(space) < 2:
-        only = ("It is the only object.",)
-        return Evidence(tuple(findings), np.zeros(1), 0.0, 0.0, only, np.zeros(1, np.int32))
+    """`codes` index `names`. Negative ones, noise or pending, are in no cluster.
 
-    view = View.of(space, clusters, thresholds.clear_gap)
-    repaired = repair(view.survey, view.labels, thresholds)
-    counted = foreground(view.graph, view.labels, repaired.groups)
-    faults = Faults.between(view.labels[counted], repaired.groups[counted])
-    critic = Critic(view, repaired, names)
-    agreement = 0.0 if findings else faults.agreement
-    if is_one_lump(np.bincount(repaired.groups)) and not view.is_partial:
-        agreement = 0.0
-        findings.append(critic.no_gaps())
-    else:
-        told = {finding.kind for finding in findings}
-        fails = faults.agreement < thresholds.agreement or critic.has_surplus(faults)
-        found = critic.findings(faults, fails)
-        findings += [finding for finding in found if finding.kind not in told]
-    findings[:0] = scale_findings(space, view.region[view.sample.rows], view.labels, columns)
-
-    hierarchy = view.survey.tree.groups(at_least=len(view.well_sampled()))
-    ranked = suspects(view, (repaired.groups, hierarchy), names)
-    by_links = Faults.between(view.labels[counted], hierarchy[counted])
-    # Several runs may need no repair, and the last two terms choose among them.
-    score = (
-        0.25 * all(finding.proposition is None for finding in findings)
-        + agreement
-        + 0.3 * (by_links.agreement if len(sizes) > 1 else 0)
-        + 0.15 * _modularity(view.graph, view.labels)
+    `columns` has the user's column for each feature, and `id_like` those that look like ids.
+    """
+    progress.tell("Judging the clusters")
+    clusters, used = compacted(codes)
+    names = [names[code] for code in used.tolist()]
+    sampler = Sampler.of(space, clusters, weights)
+    judged = judge_from(sampler)
+    findings = (
+        *(Finding("id_column", (), {"column": column}) for column in id_like),
+        *column_findings(space, judged.survey.rows, judged.labels, columns),
+        *cluster_findings(judged, names),
+        *extreme_rows(space, sampler.drawn, columns),
     )
     return Evidence(
-        tuple(findings), ranked.suspicion, score, agreement, ranked.reasons, ranked.reason_codes
+        trust=judged.trust,
+        clusters=_described(judged, names, np.bincount(clusters + 1)[1:]),
+        propositions={rule.proposition: rule in judged.faults for rule in RULES},
+        weak=judged.is_weak,
+        findings=findings,
+        suspicion=suspicion_of(sampler, judged, used),
     )
 
 
-def _in_use(codes: Codes, names: Sequence[Name]) -> tuple[Rows, Rows, list[Name]]:
-    """Codes with none unused and -1 for every unclustered object, their sizes and their names."""
-    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
-    used = np.flatnonzero(sizes)
-    compact = np.append(np.cumsum(sizes > 0) - 1, -1)
-    return compact[np.maximum(codes, -1)], sizes[used], [names[code] for code in used.tolist()]
+def compacted(codes: Codes | Rows) -> tuple[Rows, Rows]:
+    """Clusters from 0 with none unused and NOISE for the rest, and the code of each cluster."""
+    in_use = np.bincount(codes[codes >= 0]) > 0
+    compact = np.append(np.cumsum(in_use) - 1, NOISE)
+    return compact[np.maximum(codes, NOISE)], np.flatnonzero(in_use)
 
 
-def _modularity(graph: Graph, labels: Rows) -> float:
-    """High for many clusters with few links between them. A cut link costs threefold."""
-    kept = (labels[graph.links] == labels[:, None]) & (labels >= 0)[:, None]
-    shares = np.bincount(labels + 1) / len(labels)
-    return float(1 - (shares**2).sum() - 3 * (1 - kept.mean()))
+def _described(judged: Judgement, names: Sequence[Name], sizes: Rows) -> tuple[ClusterTrust, ...]:
+    terms = trust.terms(judged.measures, judged.shares).round(3).tolist()
+    return tuple(
+        ClusterTrust(name, size, value, kind, dict(zip(trust.WEIGHTS, measures, strict=True)))
+        for name, size, value, kind, measures in zip(
+            names, sizes.tolist(), judged.cluster_trust.tolist(), judged.kinds, terms, strict=True
+        )
+    )

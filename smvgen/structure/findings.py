@@ -1,195 +1,99 @@
-"""Puts the differences between a run and its repair into words."""
+"""What is wrong with which clusters, as figures. The reports put it into words."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from smvgen.arrays import Flags, Floats, Rows
-from smvgen.geometry.gaps import contact
-from smvgen.geometry.neighbours import nearest
-from smvgen.geometry.steps import centres
-from smvgen.structure.cautions import noise_finding
-from smvgen.structure.evidence import MERGE, NO_GAPS, NOISY, SPLIT, Finding, Rule
-from smvgen.structure.faults import Faults
-from smvgen.structure.repair import Repair
-from smvgen.structure.view import View
+from smvgen.arrays import Rows
+from smvgen.geometry.hierarchy import members
+from smvgen.geometry.survey import STRAY_SPACING
+from smvgen.structure.evidence import MERGE, NO_GAPS, NOISY, SPLIT, TRIVIAL, Finding, Rule
+from smvgen.structure.judgement import MUCH_NOISE, Judgement
+from smvgen.structure.measures import beyond_clean_gap, weakest_seam
+from smvgen.structure.trust import Kind
 from smvgen.traces.history import Name
 
 MOST_OF_A_KIND = 4
-MOST_NAMED = 6
-BLAMED_SHARE = 0.25
-WORTH_A_WARNING = 0.01
-SIZEABLE = 0.1
-FEW_GROUPS = 5
-SURPLUS_SHARE = 0.05
-NO_DIP = 0.9
 
 
-@dataclass(frozen=True, eq=False)
-class Critic:
-    view: View
-    repair: Repair
-    names: Sequence[Name]
-
-    def no_gaps(self) -> Finding:
-        largest = _largest(self.view.labels)[:MOST_NAMED]
-        return Finding(
-            "no_natural_gaps",
-            tuple(self.names[cluster] for cluster in largest),
-            {"natural_groups": 1, **self._contact_of_clusters(np.ones(len(self.view.graph), bool))},
-            "This data has no natural gaps: any clusters are slices of one cloud.",
-            "Another k will not help. Try other columns or another scaling, or use the "
-            "clusters only as convenient segments.",
-            NO_GAPS.proposition,
-        )
-
-    def findings(self, faults: Faults, fails: bool) -> list[Finding]:
-        """The faults that fail the run, if it fails, and then warnings. Each the largest first."""
-
-        def blame(share: float, rule: Rule) -> str | None:
-            blamed = fails and share >= BLAMED_SHARE * (1 - faults.agreement)
-            return rule.proposition if blamed else None
-
-        split, merge = blame(faults.split.sum(), SPLIT), blame(faults.merge.sum(), MERGE)
-        weighed = [
-            *self._worst(faults.split, split, self._split),
-            *self._worst(faults.merge, merge, self._merge),
-        ]
-        if (noisy := blame(faults.noise, NOISY)) or faults.noise >= 5 * WORTH_A_WARNING:
-            noise, objects = int((self.view.clusters < 0).sum()), len(self.view.clusters)
-            message = f"{noise / objects:.0%} of the objects are noise, many inside natural groups."
-            weighed.append((faults.noise, noise_finding(noise, objects, message, noisy)))
-        weighed.sort(key=lambda entry: (entry[1].proposition is None, -entry[0]))
-        return [finding for _, finding in weighed] + list(self._caveats())
-
-    def has_surplus(self, faults: Faults) -> bool:
-        """Among a few groups, people act on each, so a cluster that is a mere slice fails."""
-        if len(faults.merge) > FEW_GROUPS or faults.split.sum() + faults.noise >= WORTH_A_WARNING:
-            return False
-        cut = self._contact_of_clusters(self.repair.groups == faults.merge.argmax())
-        return bool(faults.merge.max() >= SURPLUS_SHARE and cut.get("contact", 0) >= NO_DIP)
-
-    def _worst(
-        self,
-        shares: Floats,
-        proposition: str | None,
-        describe: Callable[[int, float, str | None], Finding | None],
-    ) -> Iterator[tuple[float, Finding]]:
-        least = shares.max(initial=0) / 5 if proposition else WORTH_A_WARNING
-        for place in np.argsort(-shares, kind="stable")[:MOST_OF_A_KIND].tolist():
-            share = float(shares[place])
-            if share >= least and (finding := describe(place, round(share, 3), proposition)):
-                yield share, finding
-
-    def _split(self, cluster: int, share: float, proposition: str | None) -> Finding | None:
-        parts = np.where(self.view.labels == cluster, self.repair.groups, -1)
-        sizeable = _sizeable(parts)
-        if len(sizeable) < 2 and not proposition:
-            return None
-        first, second = (np.flatnonzero(parts == part) for part in _largest(parts)[:2])
-        sizes = [round(len(rows) * self.view.weight) for rows in (first, second)]
-        count, name = max(len(sizeable), 2), self.names[cluster]
-        about = "about " if self.view.weight > 1 else ""
-        return Finding(
-            "should_split",
-            (name,),
-            {
-                "parts": count,
-                "largest_part": sizes[0],
-                "second_part": sizes[1],
-                **self._contact(first, second),
-                "share_of_pairs": share,
-            },
-            f"Cluster {name} spans {count} natural groups, with {about}{sizes[0]:,} objects in "
-            f"one and {sizes[1]:,} in another.",
-            self._advice,
-            proposition,
-        )
-
-    def _merge(self, group: int, share: float, proposition: str | None) -> Finding | None:
-        inside = self.repair.groups == group
-        parts = np.where(inside, self.view.labels, -1)
-        count = len(_sizeable(parts))
-        if count < 2 and not proposition:
-            return None
-        named = sorted(_largest(parts)[: min(max(count, 2), MOST_NAMED)])
-        names = tuple(self.names[cluster] for cluster in named)
-        more = [f"{count - len(names):,} more"] * (count > len(names))
-        return Finding(
-            "should_merge",
-            names,
-            {"parts": max(count, 2), **self._contact_of_clusters(inside), "share_of_pairs": share},
-            f"Clusters {_listed([*names, *more])} have no gap between them.",
-            self._advice,
-            proposition,
-        )
-
-    def _caveats(self) -> Iterator[Finding]:
-        if self.repair.doubtful:
-            names = tuple(self.names[cluster] for cluster in sorted(self.repair.doubtful))
-            yield Finding(
-                "touching_clusters",
-                names,
-                self._contact_of_clusters(np.isin(self.view.labels, self.repair.doubtful)),
-                f"Clusters {_listed(names)} touch, and are too small to show whether they are "
-                "one group or two.",
-                "Treat the objects near their border as uncertain.",
-                None,
-            )
-        if self.view.is_partial:
-            seen = len(np.unique(self.view.labels))
-            yield Finding(
-                "judged_in_part",
-                (),
-                {"clusters": len(self.names), "judged": seen},
-                f"Gaps were sought among only {seen} neighbouring clusters of {len(self.names):,}.",
-                "To judge other clusters, check their objects alone.",
-                None,
-            )
-
-    def _contact_of_clusters(self, among: Flags) -> dict[str, float]:
-        """Of the largest cluster among these points with the one that it is most linked to."""
-        labels = np.where(among, self.view.labels, -1)
-        if not (largest := _largest(labels)):
-            return {}
-        first = np.flatnonzero(labels == largest[0])
-        linked = labels[self.view.graph.links[first]]
-        if not (rivals := _largest(linked[linked != largest[0]])):
-            return {}
-        return self._contact(first, np.flatnonzero(labels == rivals[0]))
-
-    def _contact(self, first: Rows, second: Rows) -> dict[str, float]:
-        return {"contact": round(contact(self.view.graph, first, second).level, 2)}
-
-    @cached_property
-    def _advice(self) -> str:
-        groups, points = self.repair.groups, self.view.graph.points
-        if self.view.is_partial:
-            fewer = groups.max() + 1 < len(np.unique(self.view.labels))
-            return f"Try {'fewer' if fewer else 'more'} clusters."
-        sizeable = _sizeable(groups, SIZEABLE / 4)
-        k, kept = max(len(sizeable), 2), np.isin(groups, sizeable)
-        by_centre = nearest(centres(points, groups)[sizeable], points[kept])
-        if (np.array(sizeable)[by_centre] == groups[kept]).mean() < 0.9:
-            return f"The {k} natural groups are not round: try DBSCAN or single linkage."
-        if k == len(self.names):
-            return f"Keep k = {k}, and try more restarts or another algorithm."
-        return f"Try k = {k}."
+def cluster_findings(judged: Judgement, names: Sequence[Name]) -> list[Finding]:
+    """Those that fail the run first, and among them those about the most objects."""
+    found = [*_of_sizes(judged, names), *_like_noise(judged, names)]
+    if judged.is_one_cloud and NO_GAPS in judged.faults and len(names):
+        largest = np.argsort(-judged.sizes, kind="stable")[:MOST_OF_A_KIND]
+        clusters = tuple(names[cluster] for cluster in largest)
+        found.append(Finding("no_natural_gaps", clusters, {}, NO_GAPS.proposition))
+    else:
+        found += [*_mixed(judged, names), *_parts(judged, names)]
+    if judged.unseen.any():
+        seen = {"clusters": len(names), "judged": int((~judged.unseen).sum())}
+        found.append(Finding("judged_in_part", (), seen))
+    return sorted(found, key=lambda finding: finding.proposition is None)
 
 
-def _largest(labels: Rows) -> list[int]:
-    """The labels in use, but for negative ones, the commonest first."""
-    counts = np.bincount(labels[labels >= 0])
-    return list(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist())
+def _shown(judged: Judgement, rule: Rule) -> str | None:
+    return rule.proposition if rule in judged.faults else None
 
 
-def _sizeable(labels: Rows, share: float = SIZEABLE) -> list[int]:
-    """The labels that are not dwarfed by the commonest."""
-    counts = np.bincount(labels[labels >= 0])
-    return list(np.flatnonzero(counts >= share * counts.max()).tolist())
+def _of_sizes(judged: Judgement, names: Sequence[Name]) -> Iterator[Finding]:
+    if NOISY in judged.faults or judged.lost.mean() > MUCH_NOISE:
+        evidence = {
+            "noise": round(judged.noise),
+            "share_of_objects": round(1 - float(judged.shares.sum()), 3),
+            "share_in_crowds": round(float(judged.lost.mean()), 3),
+        }
+        yield Finding("too_much_noise", (), evidence, _shown(judged, NOISY))
+    if not judged.is_trivial:
+        return
+    sizes = {"clusters": len(names), "largest": round(judged.sizes.max(initial=0))}
+    if 2 * sizes["largest"] < judged.sizes.sum():
+        yield Finding("too_many_clusters", (), sizes, TRIVIAL.proposition)
+    else:
+        largest = tuple(names[cluster] for cluster in np.argsort(-judged.sizes)[:1])
+        yield Finding("too_few_clusters", largest, sizes, TRIVIAL.proposition)
 
 
-def _listed(names: Sequence[Name]) -> str:
-    return f"{', '.join(map(str, names[:-1]))} and {names[-1]}"
+def _like_noise(judged: Judgement, names: Sequence[Name]) -> Iterator[Finding]:
+    """Other tools call noise 0. Such a cluster is thin, and spread over all the others."""
+    graph, sets = judged.survey.graph, members(judged.labels + 1)[1:]
+    if len(sets) < 3 or judged.noise:
+        return
+    for cluster, rows in enumerate(sets[:1]):
+        if len(rows) > 2 and judged.kinds[cluster] is not Kind.NATURAL:
+            sparseness = float(np.median(graph.spacing[rows]) / np.median(graph.spacing))
+            spread = graph.points[rows].var(axis=0).sum() / graph.points.var(axis=0).sum()
+            if sparseness > STRAY_SPACING and spread > 1 / 2:
+                evidence = {"times_as_sparse": round(sparseness, 1)}
+                yield Finding("looks_like_noise", (names[cluster],), evidence)
+
+
+def _mixed(judged: Judgement, names: Sequence[Name]) -> Iterator[Finding]:
+    mixed = np.flatnonzero([kind is Kind.MIXED for kind in judged.kinds])
+    order = np.lexsort((-judged.sizes[mixed], judged.measures.broken[mixed] == 0))
+    for cluster in mixed[order][:MOST_OF_A_KIND].tolist():
+        rows, size = np.flatnonzero(judged.labels == cluster), judged.sizes[cluster]
+        evidence: dict[str, float | int] = {"objects": round(size)}
+        part = beyond_clean_gap(judged.survey, rows)
+        evidence["contact"] = 0 if len(part) else round(judged.measures.cohesion[cluster], 2)
+        if len(part := part if len(part) else weakest_seam(judged.survey, rows)[1]):
+            evidence["second_part"] = round(size * len(part) / len(rows))
+        yield Finding("should_split", (names[cluster],), evidence, _shown(judged, SPLIT))
+
+
+def _parts(judged: Judgement, names: Sequence[Name]) -> Iterator[Finding]:
+    """Each part with the neighbour that it has no gap to, and so on from there."""
+    parts = np.flatnonzero([kind is Kind.PART for kind in judged.kinds])
+    parts = parts[judged.measures.neighbour[parts] >= 0]
+    links = (np.ones(len(parts)), (parts, judged.measures.neighbour[parts]))
+    family: Rows = connected_components(sparse.csr_array(links, (len(names),) * 2))[1]
+    doubted = np.bincount(family[parts], judged.sizes[parts])
+    for chosen in np.argsort(-doubted, kind="stable")[: min(MOST_OF_A_KIND, (doubted > 0).sum())]:
+        own = parts[family[parts] == chosen]
+        evidence = {
+            "parts": int((family == chosen).sum()),
+            "contact": round(float(judged.measures.contact[own].min()), 2),
+        }
+        clusters = tuple(names[cluster] for cluster in np.flatnonzero(family == chosen).tolist())
+        yield Finding("should_merge", clusters, evidence, _shown(judged, MERGE))

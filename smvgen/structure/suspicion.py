@@ -1,161 +1,95 @@
 """How likely each object is to be misassigned: the mean of three second opinions.
 
-They are the run's repair, the neighbour hierarchy cut into as many groups as the run has, and a
+They are the natural groups, the neighbour hierarchies cut into as many groups as the run has, and a
 Gaussian mixture started from the run's clusters.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import prod
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from smvgen.arrays import Floats, Rows
-from smvgen.geometry.distances import chunks
-from smvgen.geometry.neighbours import Graph
-from smvgen.geometry.steps import centres
+from smvgen.arrays import NOISE, Floats, Rows
+from smvgen.geometry.graph import SMALLEST_GROUP
+from smvgen.geometry.neighbours import TREE_DIMENSIONS, nearest
+from smvgen.structure import opinions
+from smvgen.structure.evidence import Doubt, Suspicion
+from smvgen.structure.judgement import Judgement
 from smvgen.structure.mixture import memberships
-from smvgen.structure.view import View
-from smvgen.traces.history import Name
+from smvgen.structure.sampling import Sampler
+from smvgen.structure.trust import TOUCHING
 
-WEIGHTS = np.array([0.3, 0.3, 0.4])
-REASONS = (
-    "It fits cluster {own}.",
-    "It is noise, apart from every cluster.",
-    "It is noise, but no gap parts it from cluster {rival}.",
-    "It is in cluster {own}, but no gap parts it from cluster {rival}.",
-    "A gap parts it from most of its cluster, {own}.",
-    "It is in cluster {own}, but is linked more closely to cluster {rival}.",
-    "It is only loosely linked to most of its cluster, {own}.",
-    "It is in cluster {own}, but fits the shape of cluster {rival} as well or better.",
-    "It is in cluster {own}, and is judged only by its distance from that cluster's centre.",
-    "It is noise.",
-)
-FITS, STRAY, NEAR_NOISE, NO_GAP, BEYOND_GAP, LINKED, LOOSE, SHAPE, BY_CENTRE, NOISE = range(10)
+SAY = {Doubt.OTHER_GROUP: 0.3, Doubt.OTHER_LINKS: 0.3, Doubt.OTHER_SHAPE: 0.4}
+WORTH_A_DOUBT = 0.15
+MOST_CLUSTERS = 200
+FEWEST_STAND_INS = 800
 
 
-@dataclass(frozen=True, eq=False)
-class Opinions:
-    """One entry for each case: a place in the sample, with a label."""
+def suspicion_of(sampler: Sampler, judged: Judgement, codes: Rows) -> Suspicion:
+    """`codes` has the run's own code for each of the sampler's clusters."""
+    counts = np.bincount(judged.labels + 1, minlength=len(codes) + 1)[1:]
+    largest = np.argsort(-counts, kind="stable")[:MOST_CLUSTERS]
+    known = np.sort(largest[counts[largest] >= (1 if sampler.is_whole else SMALLEST_GROUP)])
+    # The last column stands for noise, and for clusters that the sample does not show.
+    column_of = np.full(len(codes) + 1, NOISE)
+    column_of[known] = np.arange(len(known))
+    views = _second_opinions(judged, column_of[judged.labels], known)
 
-    suspicion: Floats
-    reasons: NDArray[np.int8]
-    rivals: Rows
+    places, claimed = _stand_ins(sampler, judged), column_of[sampler.clusters]
+    doubts = np.array([say * (1 - views[doubt][places, claimed]) for doubt, say in SAY.items()])
+    scores = np.where(claimed >= 0, doubts.sum(axis=0), 0)
+    loudest = doubts.argmax(axis=0)
+    favourites = np.array([views[doubt].argmax(axis=1) for doubt in SAY])
+    rivals = favourites[loudest, places]
+    reasons = np.array(list(SAY), np.int8)[loudest]
 
-
-@dataclass(frozen=True, eq=False)
-class Suspects:
-    suspicion: Floats
-    reasons: tuple[str, ...]
-    reason_codes: NDArray[np.int32]
-
-
-def suspects(view: View, references: Sequence[Rows], names: Sequence[Name]) -> Suspects:
-    """`references` are the repair and the hierarchy's cut. `names` go with `view.clusters`."""
-    # Objects that the sample cannot speak for keep this score. For the rest it only breaks ties.
-    suspicion = _remoteness(view.everything, view.clusters + 1)
-    reason = np.where(view.clusters < 0, NOISE, BY_CENTRE).astype(np.int8)
-    rival = np.full(len(suspicion), -1)
-
-    known = view.well_sampled()
-    # Both tables end in an entry for noise, which the label -1 finds.
-    short = np.full(len(names) + 1, -1)
-    short[known] = np.arange(len(known))
-    clusters = view.clusters[view.region]
-    judged = (short[clusters] >= 0) | (clusters < 0)
-    keys = view.sample.stand_ins[judged] * (len(known) + 1) + short[clusters[judged]] + 1
-    cases, case = _distinct(keys, len(view.graph) * (len(known) + 1))
-    places, claimed = np.divmod(cases, len(known) + 1)
-    opinions = _second_opinions(view.graph, short[view.labels], references, places, claimed - 1)
-
-    rows = view.region[judged]
-    suspicion /= 2
-    suspicion[rows] = 0.99 * opinions.suspicion[case] + 0.02 * suspicion[rows]
-    reason[rows] = opinions.reasons[case]
-    rival[rows] = np.append(known, -1)[opinions.rivals][case]
-    return Suspects(suspicion.clip(0, 1), *_in_words(reason, view.clusters, rival, names))
+    noise, spacing = sampler.clusters == NOISE, judged.survey.graph.spacing
+    scores[noise] = 0.9 * np.minimum(np.median(spacing) / spacing[places[noise]], 1) ** 2
+    reasons[noise], rivals[noise] = Doubt.NOISE_IN_CROWD, favourites[0, places[noise]]
+    reasons[scores < WORTH_A_DOUBT] = Doubt.NONE
+    # The distance from the centre only breaks ties.
+    remoteness = sampler.radii / (sampler.radii + np.median(sampler.radii) + 1e-12)
+    rival_codes = np.append(codes[known], NOISE)[np.where(rivals == claimed, NOISE, rivals)]
+    return Suspicion(0.99 * scores + 0.01 * remoteness, reasons, rival_codes.astype(np.int32))
 
 
-def _second_opinions(
-    graph: Graph, labels: Rows, references: Sequence[Rows], places: Rows, claimed: Rows
-) -> Opinions:
-    """Judge the `claimed` labels at `places`, given the repair and the hierarchy's cut."""
-    circle = np.column_stack([np.arange(len(graph)), graph.links])[places]
-    # The point itself has a third of the say, and its neighbours the rest.
-    say = np.column_stack([graph.shared.sum(axis=1) / 2, graph.shared])[places]
-    say /= say.sum(axis=1, keepdims=True)
-    doubts, rivals = [], []
-    for groups in references:
-        owners = _owners(labels, groups)
-        doubts.append(((owners[circle] != claimed[:, None]) * say).sum(axis=1))
-        rivals.append(owners[places])
-    chances = memberships(graph.points, labels)
-    doubts.append(1 - chances[places, claimed])
-    best = chances.argmax(axis=1)
-    second = np.where(np.arange(chances.shape[1]) == best[:, None], -1, chances).argmax(axis=1)
-    rivals.append(np.where(best[places] == claimed, second[places], best[places]))
-
-    weighted = np.array(doubts) * WEIGHTS[:, None]
-    suspicion = weighted.sum(axis=0)
-    # Doubt that comes from the neighbours alone names no rival, and the mixture's always does.
-    firm = np.array(rivals) != claimed
-    loudest = np.where(firm[0], 0, np.where(firm, weighted, -1).argmax(axis=0))
-    rival = np.array(rivals)[loudest, np.arange(len(places))]
-    reasons = np.array([[BEYOND_GAP, NO_GAP], [LOOSE, LINKED], [FITS, SHAPE]], dtype=np.int8)
-    named = (rival >= 0) & (rival != claimed)
-    reason = np.where(suspicion < 0.1, FITS, reasons[loudest, named.astype(int)])
-
-    noise = claimed < 0
-    home = rivals[0][noise]
-    crowding = np.minimum(np.median(graph.spacing) / graph.spacing[places[noise]], 1)
-    suspicion[noise] = crowding**2 * np.where(home >= 0, 0.9, 0.6)
-    reason[noise] = np.where((home >= 0) & (crowding > 0.3), NEAR_NOISE, STRAY)
-    rival[noise] = home
-    return Opinions(suspicion, reason.astype(np.int8), np.where(named | noise, rival, -1))
+def _second_opinions(judged: Judgement, labels: Rows, known: Rows) -> dict[Doubt, Floats]:
+    """For each opinion (sample, clusters + 1): how far each point belongs in each cluster."""
+    survey, k = judged.survey, len(known)
+    # Where the run drew a border with any dip in density, it has the benefit of the doubt.
+    upheld = np.append(judged.measures.contact[known] < TOUCHING + 0.2, False)[labels]
+    groups = np.where(upheld, labels + 1, 0) * len(labels) + survey.groups
+    groups = np.unique(groups, return_inverse=True)[1]
+    by_links = opinions.by_links(survey, opinions.sizeable_count(judged.labels))
+    shapes = np.zeros((len(labels), k + 1))
+    shapes[:, : max(labels.max(), 0) + 1] = memberships(survey.graph.points, labels)
+    return {
+        Doubt.OTHER_GROUP: _votes(judged, labels, k, [groups]),
+        Doubt.OTHER_LINKS: _votes(judged, labels, k, by_links),
+        Doubt.OTHER_SHAPE: shapes,
+    }
 
 
-def _owners(labels: Rows, groups: Rows) -> Rows:
-    """For each point, the cluster that its group is matched with, one to one, or -1."""
-    clustered = labels >= 0
-    table = np.zeros((groups.max() + 1, max(labels.max(), 0) + 1))
-    np.add.at(table, (groups[clustered], labels[clustered]), 1)
-    group, cluster = linear_sum_assignment(table, maximize=True)
-    owner = np.full(len(table), -1)
-    owner[group] = np.where(table[group, cluster] > 0, cluster, -1)
-    return owner[groups]
+def _votes(judged: Judgement, labels: Rows, k: int, partitions: list[Rows]) -> Floats:
+    """Each group votes for the cluster that it is matched with, one to one, or for none."""
+    votes = np.zeros((len(labels), k + 1))
+    for groups in partitions:
+        shared = opinions.overlaps(labels, groups, k)
+        cluster, group = linear_sum_assignment(shared, maximize=True)
+        owner = np.full(shared.shape[1], NOISE)
+        owner[group] = np.where(shared[cluster, group] > 0, cluster, NOISE)
+        votes[np.arange(len(labels)), owner[groups]] += 1 / len(partitions)
+    # A point has a third of the say, and its neighbours the rest.
+    links = judged.survey.graph.weights
+    return np.asarray((votes + 2 * (links @ votes) / links.sum(axis=1)[:, None]) / 3)
 
 
-def _remoteness(points: Floats, labels: Rows) -> Floats:
-    """From 0 at the centre of the object's cluster, through 1/2 at its usual radius, towards 1."""
-    squares = np.zeros(len(points))
-    middle = centres(points, labels)
-    for block in chunks(len(points), 2**14):
-        offsets = points[block] - middle[labels[block]]
-        squares[block] = np.einsum("ij,ij->i", offsets, offsets)
-    usual = centres(squares[:, None], labels)[:, 0]
-    return np.asarray(squares / (squares + usual[labels] + 1e-18))
-
-
-def _in_words(
-    reason: NDArray[np.int8], own: Rows, rival: Rows, names: Sequence[Name]
-) -> tuple[tuple[str, ...], NDArray[np.int32]]:
-    """Each different sentence once, and each object's place among them."""
-    shape = (len(REASONS), len(names) + 1, len(names) + 1)
-    rival = np.where(reason == FITS, -1, rival)
-    keys, codes = _distinct(np.ravel_multi_index((reason, own + 1, rival + 1), shape), prod(shape))
-    named = ["", *names]
-    sentences = tuple(
-        REASONS[kind].format(own=named[first], rival=named[second])
-        for kind, first, second in np.column_stack(np.unravel_index(keys, shape)).tolist()
-    )
-    return sentences, codes.astype(np.int32)
-
-
-def _distinct(keys: Rows, bound: int) -> tuple[Rows, Rows]:
-    """The different keys and the place of each key among them, unsorted if a table is cheaper."""
-    if bound > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    present = np.bincount(keys, minlength=bound) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[keys]
+def _stand_ins(sampler: Sampler, judged: Judgement) -> Rows:
+    """For every object, a place in the survey at or near its own."""
+    rows, points = judged.survey.rows, sampler.coordinates
+    places = np.full(len(points), -1)
+    places[rows] = np.arange(len(rows))
+    if len(unplaced := np.flatnonzero(places < 0)):
+        # Without a tree, each candidate costs a pass over the data.
+        enough = max(FEWEST_STAND_INS, 4 * SMALLEST_GROUP * len(judged.sizes))
+        stride = 1 if points.shape[1] <= TREE_DIMENSIONS else max(len(rows) // enough, 1)
+        places[unplaced] = stride * nearest(points[rows[::stride]], points[unplaced])
+    return places

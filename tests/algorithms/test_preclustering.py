@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import rice
+from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.algorithms import STRAYS, gaussian_clusters, with_strays
@@ -70,7 +71,6 @@ def test_gaussian_clusters_are_counted_and_labelled(k, features, strays):
     fitted = PreClustering().fit(with_strays(random, X, strays))
     assert fitted.n_clusters_ == k
     assert adjusted_rand_score(truth, fitted.labels_[: len(X)]) > 0.98
-    assert fitted.valley_.floor < fitted.valley_.peak
     assert f"{k} groups" in fitted.reason_
 
 
@@ -86,7 +86,14 @@ def test_one_cloud_has_no_structure(cloud, features):
 def test_rounded_clusters_and_repeated_points_are_counted():
     X, _ = gaussian_clusters(np.random.default_rng(0), np.full(3, 500), 2, "packed")
     assert PreClustering().fit(X.round()).n_clusters_ == 3
-    assert PreClustering().fit(np.repeat(np.eye(3), 30, axis=0)).n_clusters_ == 3
+    assert PreClustering().fit(np.repeat([[0, 0], [1, 1], [3, 3]], 30, axis=0)).n_clusters_ == 3
+
+
+def test_it_sees_the_gap_that_the_structure_check_sees():
+    X, rings = make_circles(600, noise=0.04, factor=0.5, random_state=0)
+    fitted = PreClustering().fit(X)
+    assert adjusted_rand_score(rings, fitted.labels_) == 1
+    assert (fitted.predict(X) == fitted.labels_).all()
 
 
 def test_small_wide_clusters_are_not_strays():

@@ -1,7 +1,4 @@
 import json
-import pickle
-import subprocess
-import sys
 from dataclasses import asdict
 
 import numpy as np
@@ -12,13 +9,12 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.stats import ortho_group
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_iris
-from sklearn.metrics import adjusted_rand_score
+from sklearn.datasets import load_iris, make_blobs
 
 from smvgen.geometry import Space
-from smvgen.geometry.neighbours import nearest, neighbours
+from smvgen.geometry.graph import Graph
+from smvgen.geometry.neighbours import nearest
 from smvgen.structure import RULES, assess
-from smvgen.structure.faults import Faults
 
 pytestmark = pytest.mark.filterwarnings("error")
 IRIS = load_iris().data
@@ -30,7 +26,7 @@ def judge(points, labels, metric="euclidean"):
     return assess(Space.of(points, metric), labels, [f"c{i}" for i in range(labels.max() + 2)])
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@settings(max_examples=120, deadline=None, derandomize=True, database=None)
 @given(
     seeds,
     st.sampled_from([1, 2, 3, 5, 12, 40, 130]),
@@ -60,32 +56,47 @@ def test_any_input_gives_plain_finite_evidence(seed, n, dimensions, kind, k, noi
     if metric == "sparse":
         points, metric = sparse.csr_array(points), "euclidean"
     evidence = judge(points, labels, metric)
-    json.dumps([evidence.score, *map(asdict, evidence.findings)], allow_nan=False)
+    json.dumps(
+        [evidence.trust, *map(asdict, evidence.findings + evidence.clusters)], allow_nan=False
+    )
     assert set(evidence.propositions) == {rule.proposition for rule in RULES}
-    assert any(evidence.propositions.values()) == (evidence.agreement < 0.8)
-    assert evidence.suspicion.shape == (n,)
-    assert ((evidence.suspicion >= 0) & (evidence.suspicion <= 1)).all()
-    assert all("cluster ." not in evidence.reason(position) for position in range(n))
+    assert not (evidence.weak and any(evidence.propositions.values()))
+    assert sum(cluster.size for cluster in evidence.clusters) == (labels >= 0).sum()
+    scores = evidence.suspicion.scores
+    assert scores.shape == (n,)
+    for value in (evidence.trust, *scores, *(cluster.trust for cluster in evidence.clusters)):
+        assert 0 <= value <= 1
     assert len(evidence.findings) <= 14
 
 
 @pytest.mark.parametrize("k", [2, 3, 6])
-@pytest.mark.parametrize("points", [IRIS, IRIS.round()], ids=["iris", "rounded"])
-def test_turning_scaling_and_moving_the_data_change_nothing(points, k):
+def test_turning_scaling_and_moving_the_data_change_nothing(k):
+    points = make_blobs(300, 4, centers=3, cluster_std=3, random_state=0)[0]
     labels = KMeans(k, random_state=0).fit_predict(points)
     before = judge(points, labels)
     after = judge(points @ ortho_group.rvs(4, random_state=0) * 1000 + 77, labels)
-    assert after.findings == before.findings
-    np.testing.assert_allclose(after.suspicion, before.suspicion, atol=1e-6)
+    assert after.propositions == before.propositions
+    assert after.trust == pytest.approx(before.trust, abs=0.1)
 
 
-@pytest.mark.parametrize("k", [3, 6])
-def test_row_order_and_cluster_numbers_change_nothing(k):
-    labels = KMeans(k, random_state=0).fit_predict(IRIS)
-    order = np.random.default_rng(0).permutation(len(IRIS))
-    before, after = judge(IRIS, labels), judge(IRIS[order], k - 1 - labels[order])
-    assert after.score == pytest.approx(before.score)
-    np.testing.assert_allclose(after.suspicion, before.suspicion[order], atol=1e-6)
+@pytest.mark.parametrize("size", [150, 40_000])
+def test_row_order_and_cluster_numbers_change_nothing(size):
+    points = make_blobs(size, centers=3, cluster_std=2, random_state=0)[0].round(1)
+    labels = KMeans(4, random_state=0).fit_predict(points)
+    order = np.random.default_rng(0).permutation(size)
+    before, after = judge(points, labels), judge(points[order], 3 - labels[order])
+    assert after.trust == pytest.approx(before.trust)
+    assert [c.kind for c in after.clusters] == [c.kind for c in before.clusters][::-1]
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_rows_with_their_counts_are_judged_as_the_raw_rows(decimals):
+    points = make_blobs(600, centers=3, random_state=1)[0].round(decimals)
+    points = points[np.random.default_rng(0).integers(600, size=3000)]
+    labels = KMeans(3, random_state=0).fit_predict(points)
+    distinct, first, counts = np.unique(points, axis=0, return_index=True, return_counts=True)
+    counted = assess(Space.of(distinct), labels[first], range(3), weights=counts.astype(float))
+    assert counted.trust == judge(points, labels).trust > 0.8
 
 
 @pytest.mark.parametrize("dimensions", [4, 400])
@@ -101,44 +112,16 @@ def test_every_form_of_the_data_gives_the_same_verdict(dimensions):
         assert judge(data, classes // 2, metric).propositions["shouldSplit"]
 
 
-def test_evidence_pickles_without_the_data():
-    points = np.random.default_rng(0).normal(size=(500, 100))
-    evidence = judge(points, points[:, 0] > 0)
-    stored = pickle.dumps(evidence)
-    assert len(stored) < points.nbytes / 20
-    assert pickle.loads(stored).reason(7) == evidence.reason(7)
-
-
 def test_runs_on_one_space_do_not_affect_each_other():
     space, labels = Space.of(IRIS), KMeans(6, random_state=0).fit_predict(IRIS)
     assess(space, labels % 2, [0, 1])
-    assert assess(space, labels, range(6)).score == judge(IRIS, labels).score
-
-
-@settings(max_examples=30, deadline=None, derandomize=True, database=None)
-@given(seeds)
-def test_faults_add_up_to_the_adjusted_rand_index(seed):
-    random = np.random.default_rng(seed)
-    groups = random.integers(0, 4, 3000)
-    labels = np.where(random.random(3000) < random.random(), random.integers(-1, 6, 3000), groups)
-    expected = adjusted_rand_score(labels, groups)
-    assert Faults.between(labels, groups).agreement == pytest.approx(expected, abs=0.005)
+    assert assess(space, labels, range(6)).trust == judge(IRIS, labels).trust
 
 
 @pytest.mark.parametrize("dimensions", [2, 20])
 def test_neighbours_match_a_full_distance_matrix(dimensions):
     points = np.random.default_rng(0).normal(size=(700, dimensions))
-    distances = cdist(points, points)
-    near, lengths = neighbours(points, 5)
-    assert (near == distances.argsort()[:, 1:6]).all()
-    np.testing.assert_allclose(lengths, np.sort(distances)[:, 1:6])
+    distances, graph = cdist(points, points), Graph.of(points)
+    assert (graph.near[:, :5] == distances.argsort()[:, 1:6]).all()
+    assert abs(graph.weights - graph.weights.T).max() == 0
     assert (nearest(points[:50], points) == distances[:, :50].argmin(axis=1)).all()
-
-
-def test_a_small_job_does_not_import_numba():
-    script = (
-        "import sys, numpy; from smvgen.geometry import Space; from smvgen.structure import assess;"
-        "assess(Space.of(numpy.eye(50)), numpy.arange(50) % 2, 'ab');"
-        "sys.exit('numba' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -31,7 +31,7 @@ def json(parser: ArgumentParser) -> None:
 def fail_on(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-on",
-        choices=["structure", "process", "any", "never"],
+        choices=["structure", "stability", "process", "any", "never"],
         help="the verdict that must be valid for exit status 0 (default: structure)",
     )
 

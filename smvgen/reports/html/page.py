@@ -12,6 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from smvgen.reports import specs, wording
+from smvgen.reports.phrases import counted, figure
 from smvgen.reports.scene import clipped
 from smvgen.reports.terminal import printable
 from smvgen.version import __version__
@@ -54,7 +55,7 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: shown(value, _LONGEST_TEXT) if type(value) is str else value,
     )
     environment.globals |= {"wording": wording, "spec_wording": specs, "version": __version__}
-    environment.filters |= {"shown": shown, "figure": wording.figure, "counted": wording.counted}
+    environment.filters |= {"shown": shown, "figure": figure, "counted": counted}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 

@@ -9,9 +9,9 @@ import numpy as np
 from smvgen.arrays import PENDING
 from smvgen.reports.html.charts import padded, ticks
 from smvgen.reports.html.page import shown
+from smvgen.reports.phrases import counted, figure
 from smvgen.reports.result import Result
 from smvgen.reports.scene import COLOURS, GREY, Scene
-from smvgen.reports.wording import counted, figure
 
 _LEGEND = 12
 _NAME_BYTES = 500_000

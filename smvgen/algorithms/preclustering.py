@@ -9,9 +9,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smvgen.algorithms import checks, mosorov
-from smvgen.algorithms.centres import nearest
 from smvgen.arrays import Codes, Floats
-from smvgen.geometry.graph import centres
+from smvgen.geometry.centres import cluster_means, nearest
 from smvgen.geometry.population import Population
 from smvgen.geometry.space import Space
 from smvgen.geometry.survey import Survey, draw, sample_size
@@ -63,7 +62,7 @@ class PreClustering(ClusterMixin, BaseEstimator):
         else:
             self._marks, self.reason_ = self._by_distances(X, random)
             self._clusters = np.arange(len(self._marks), dtype=np.int32)
-        self.cluster_centers_ = centres(self._marks, self._clusters)
+        self.cluster_centers_ = cluster_means(self._marks, self._clusters, self._clusters.max() + 1)
         self.labels_ = self._clusters[nearest(X, self._marks)]
         self.n_clusters_ = len(self.cluster_centers_)
         self.has_structure_ = self.n_clusters_ > 1

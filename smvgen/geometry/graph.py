@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from smvgen.arrays import Codes, Flags, Floats, Rows
+from smvgen.arrays import Flags, Floats, Rows
 
 KEPT = 30
 LINKED = 15
@@ -94,7 +94,7 @@ class Graph:
         return np.argsort(-alike, axis=1, kind="stable")[:, : self.linked]
 
     def _side_by_side(self, links: Rows) -> Flags:
-        """Links between curves that the very nearest neighbours never join, along a long stretch."""
+        """Links between curves that the very nearest neighbours never join, over a long way."""
         chained = self.near[:, :CHAINED]
         starts = np.arange(len(self) + 1) * chained.shape[1]
         steps = sparse.csr_array((np.ones(chained.size), chained.ravel(), starts), (len(self),) * 2)
@@ -111,13 +111,3 @@ class Graph:
     def _beyond_gap(self, ranks: Rows) -> Flags:
         clump = self.clump_sizes[:, None]
         return np.asarray((clump >= SMALLEST_GROUP - 1) & (ranks >= clump))
-
-
-def indicators(labels: Rows | Codes) -> Any:
-    """Sparse (points, labels): a 1 where the point has the label. Labels count from 0."""
-    return sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
-
-
-def centres(points: Floats, labels: Rows | Codes) -> Floats:
-    """The mean of each label's points, and 0 for an unused label."""
-    return np.asarray(indicators(labels).T @ points / np.maximum(np.bincount(labels), 1)[:, None])

@@ -9,7 +9,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from smvgen.arrays import Codes, Floats, Rows
-from smvgen.geometry.graph import Graph, indicators
+from smvgen.geometry.centres import membership
+from smvgen.geometry.graph import Graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,10 @@ def agglomerate(
 
     Two parts that were kept apart are asked about again whenever one of them has grown.
     """
-    rows, parts = members(leaves), indicators(leaves)
+    rows, parts = members(leaves), membership(leaves, leaves.max() + 1)
     sizes = [len(part) for part in rows]
     by_chance = graph.weights.sum() / len(graph) ** 2
-    between = sparse.triu(parts.T @ graph.weights @ parts, 1).tocoo()
+    between = sparse.triu(parts @ graph.weights @ parts.T, 1).tocoo()
     ties: dict[int, dict[int, float]] = {part: {} for part in range(len(rows))}
     queue: list[tuple[float, int, int]] = []
 
@@ -96,7 +97,7 @@ def agglomerate(
 def smoothed(graph: Graph, labels: Rows) -> Rows:
     """Straightens ragged borders: twice, each point takes the label that its links favour."""
     for _ in range(2):
-        votes = graph.weights @ indicators(labels)
+        votes = graph.weights @ membership(labels, labels.max() + 1).T
         voters = np.repeat(np.arange(len(graph)), np.diff(votes.indptr))
         winners = votes.data == np.maximum.reduceat(votes.data, votes.indptr[:-1])[voters]
         labels = np.empty_like(labels)

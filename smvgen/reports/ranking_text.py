@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from smvgen.reports import wording
 from smvgen.reports.divisions import changes
+from smvgen.reports.phrases import counted, figure
 from smvgen.reports.ranking import Ranking, data_notes, headline, other_findings, remarks, repeating
 from smvgen.reports.terminal import paragraphs, printable, section
 
@@ -46,7 +47,7 @@ def _table(ranking: Ranking) -> list[str]:
         "stability": [share(run.stability) for run in runs],
         "structure": ["warning" if run.is_undermined else run.structure.value for run in runs],
         "process": [run.process.value for run in runs],
-        wording.INDEX_NAMES[index]: [wording.figure(run.indices[index]) for run in runs],
+        wording.INDEX_NAMES[index]: [figure(run.indices[index]) for run in runs],
     }
     if not ranking.has_process:
         del columns["process"]
@@ -60,4 +61,4 @@ def _table(ranking: Ranking) -> list[str]:
 
 
 def _more(count: int) -> list[str]:
-    return paragraphs([f"And {wording.counted(count, 'more run')}: see --json."] * (count > 0))
+    return paragraphs([f"And {counted(count, 'more run')}: see --json."] * (count > 0))

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from smvgen.arrays import Floats, Rows
+from smvgen.geometry.centres import cluster_means
 from smvgen.geometry.embedding import FARTHEST
-from smvgen.geometry.graph import centres
 from smvgen.geometry.space import Space
 from smvgen.geometry.steps import widest_columns
 from smvgen.structure.evidence import Finding
@@ -27,7 +27,7 @@ def column_findings(
     names = np.array([_name(columns, place) for place in places.tolist()], object)
     labels = np.unique(labels[clustered], return_inverse=True)[1]
     values = _tamed(values - np.median(values, axis=0))
-    middles = centres(values, labels)
+    middles = cluster_means(values, labels, labels.max() + 1)
     total, inside = values.var(axis=0), ((values - middles[labels]) ** 2).mean(axis=0)
 
     fixed = (total > 0) & (inside <= 1e-9 * total) & (2 * len(middles) <= len(labels))

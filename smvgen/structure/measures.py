@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from smvgen.arrays import NOISE, Flags, Floats, Rows
+from smvgen.geometry.centres import membership
 from smvgen.geometry.gaps import is_clean_gap, two_means
-from smvgen.geometry.graph import SMALLEST_GROUP, indicators
+from smvgen.geometry.graph import SMALLEST_GROUP
 from smvgen.geometry.hierarchy import members
 from smvgen.geometry.survey import Survey
 from smvgen.structure import opinions
@@ -122,8 +123,8 @@ def _recurrence(survey: Survey, labels: Rows, shares: Floats) -> Floats:
 
 def _borders(survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags) -> tuple[Floats, Rows]:
     """Noise counts as a neighbour: a cluster that fades into it is part of something larger."""
-    belonging = indicators(labels + 1)
-    links = (belonging.T @ survey.graph.weights @ belonging).toarray()
+    belonging = membership(labels + 1, len(sets))
+    links = (belonging @ survey.graph.weights @ belonging.T).toarray()
     np.fill_diagonal(links, 0)
     contact, neighbour = np.ones(len(wanted)), np.full(len(wanted), NOISE)
     sizeable = np.array([len(rows) >= min(SMALLEST_GROUP, len(labels) / 6) for rows in sets])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from smvgen.arrays import Floats, Rows
-from smvgen.geometry.graph import centres
+from smvgen.geometry.centres import cluster_means, nearest
 from smvgen.geometry.survey import Survey
 
 # A group that is this much smaller than the average does not count as one of the k.
@@ -31,14 +31,15 @@ def by_centres(survey: Survey, k: int) -> list[Rows]:
     """K-Means, started from Ward's method on each hierarchy's leaves."""
 
     def partition(number: int, leaves: Rows) -> Rows:
-        if leaves.max() < k:
+        if (count := leaves.max() + 1) <= k:
             return leaves
         points = survey.graph.points
-        tree = survey.once(("ward", number), lambda: linkage(centres(points, leaves), "ward"))
+        tree = survey.once(
+            ("ward", number), lambda: linkage(cluster_means(points, leaves, count), "ward")
+        )
         labels: Rows = fcluster(tree, k, "maxclust")[leaves] - 1
         for _ in range(LLOYD_STEPS):
-            middles = centres(points, labels)
-            labels = (points @ middles.T - (middles**2).sum(axis=1) / 2).argmax(axis=1)
+            labels = nearest(points, cluster_means(points, labels, k)).astype(np.intp)
         return labels
 
     return survey.once(

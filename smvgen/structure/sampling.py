@@ -8,8 +8,9 @@ import numpy as np
 
 from smvgen.arrays import Codes, Flags, Floats, Rows
 from smvgen.geometry.blocks import chunks
+from smvgen.geometry.centres import cluster_means
 from smvgen.geometry.embedding import embed
-from smvgen.geometry.graph import SMALLEST_GROUP, centres
+from smvgen.geometry.graph import SMALLEST_GROUP
 from smvgen.geometry.hierarchy import members
 from smvgen.geometry.population import Population
 from smvgen.geometry.space import Space
@@ -55,7 +56,7 @@ class Sampler:
     def radii(self) -> Floats:
         """Each object's distance from the centre of its cluster."""
         points, labels = self.coordinates, self.clusters + 1
-        middles, squares = centres(points, labels), np.empty(len(points))
+        middles, squares = cluster_means(points, labels, labels.max() + 1), np.empty(len(points))
         for block in chunks(len(points), 2**14):
             offsets = points[block] - middles[labels[block]]
             squares[block] = np.einsum("ij,ij->i", offsets, offsets)

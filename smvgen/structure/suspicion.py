@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from smvgen.arrays import NOISE, Floats, Rows
+from smvgen.geometry.centres import TREE_DIMENSIONS, nearest
 from smvgen.geometry.graph import SMALLEST_GROUP
-from smvgen.geometry.neighbours import TREE_DIMENSIONS, nearest
 from smvgen.structure import opinions
 from smvgen.structure.evidence import Doubt, Suspicion
 from smvgen.structure.judgement import Judgement
@@ -91,5 +91,6 @@ def _stand_ins(sampler: Sampler, judged: Judgement) -> Rows:
         # Without a tree, each candidate costs a pass over the data.
         enough = max(FEWEST_STAND_INS, 4 * SMALLEST_GROUP * len(judged.sizes))
         stride = 1 if points.shape[1] <= TREE_DIMENSIONS else max(len(rows) // enough, 1)
-        places[unplaced] = stride * nearest(points[rows[::stride]], points[unplaced])
+        single = points.astype(np.float32)
+        places[unplaced] = stride * nearest(single[unplaced], single[rows[::stride]])
     return places

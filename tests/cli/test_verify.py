@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from smvgen.cli.options import ALGORITHM_NAMES
+from smvgen.cli.options.run import ALGORITHM_NAMES
 from smvgen.recorders import ALGORITHMS
 from tests.samples import CASES
 

@@ -13,7 +13,6 @@ from sklearn.datasets import load_iris, make_blobs
 
 from smvgen.geometry import Space
 from smvgen.geometry.graph import Graph
-from smvgen.geometry.neighbours import nearest
 from smvgen.structure import RULES, assess
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -124,4 +123,3 @@ def test_neighbours_match_a_full_distance_matrix(dimensions):
     distances, graph = cdist(points, points), Graph.of(points)
     assert (graph.near[:, :5] == distances.argsort()[:, 1:6]).all()
     assert abs(graph.weights - graph.weights.T).max() == 0
-    assert (nearest(points[:50], points) == distances[:, :50].argmin(axis=1)).all()

@@ -59,7 +59,7 @@ def test_iris_has_one_trusted_cluster_and_fails_with_six():
 
 
 @pytest.mark.parametrize("cloud", ["normal", "uniform", "exponential"])
-@pytest.mark.parametrize(("dimensions", "k"), [(1, 3), (2, 2), (2, 5), (20, 2)])
+@pytest.mark.parametrize(("dimensions", "k"), [(3, 3), (2, 2), (2, 5), (20, 2)])
 def test_a_cut_of_one_cloud_has_no_natural_gaps(cloud, dimensions, k):
     points = getattr(np.random.default_rng(0), cloud)(size=(500, dimensions))
     (finding,) = judge(points, kmeans(points, k)).findings

@@ -1,3 +1,0 @@
-from smvgen.geometry.centres import nearest
-
-__all__ = ["nearest"]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from smvgen import progress
 from smvgen.api.assigning import Assignment, assign
-from smvgen.api.stored import OBJECTS, REPORT_HTML, REPORT_JSON, run_contents
+from smvgen.api.stored import EVIDENCE, OBJECTS, REPORT_HTML, REPORT_JSON, Measured, run_contents
+from smvgen.archives import write_archive
 from smvgen.diagnosis.findings import Diagnosis, Verdict
 from smvgen.errors import InputError
 from smvgen.files import Content, write_folder
@@ -22,7 +23,7 @@ from smvgen.reports.objects import as_frame, object_columns, write_objects
 from smvgen.reports.result import Result
 from smvgen.reports.text import report_text
 
-FAIL_ON = ("structure", "process", "any", "never")
+FAIL_ON = ("structure", "process", "stability", "any", "never")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +34,7 @@ class Report(Result):
     def passed(self, fail_on: str | None = None) -> bool:
         """Whether every spec of your own holds and the named verdict is valid.
 
-        `fail_on` is structure, process, any or never: by default structure, if it was checked.
+        `fail_on` is structure, process, stability, any or never: by default the first checked.
         """
         return passed(self, fail_on)
 
@@ -42,11 +43,7 @@ class Report(Result):
 
         `rows` is a frame, an array or a path. They are prepared as the run's table was.
         """
-        preparation = self.trace.source.preparation
-        # Dropping a row would shift every later label.
-        missing = "error" if preparation and preparation.missing == "drop" else None
-        features = self._predictor.prepared(rows, missing=missing).features
-        return self.trace.history.named(self._predictor.codes_of(features))
+        return self.trace.history.named(self._predictor.predict(rows))
 
     def assign(self, rows: Any, **reading: Any) -> Assignment:
         """As `predict`, with each row's id and whether it is unlike anything in the run.
@@ -84,6 +81,7 @@ class Report(Result):
         progress.tell("Writing the reports")
         contents: dict[str, Content] = {
             **run_contents(self.traces, self.model, self.smv, self.fitted),
+            EVIDENCE: partial(write_archive, Measured(self.evidence, self.resamples)),
             REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
             REPORT_HTML: self.to_html(),
             OBJECTS: partial(write_objects, self),
@@ -100,7 +98,11 @@ class Report(Result):
 
 
 def passed(found: Result | Diagnosis, fail_on: str | None) -> bool:
-    verdicts = {"structure": found.structure, "process": found.process}
+    verdicts = {
+        "structure": found.structure,
+        "process": found.process,
+        "stability": found.stability,
+    }
     checked = [name for name, verdict in verdicts.items() if verdict]
     if fail_on is not None and fail_on not in FAIL_ON:
         raise InputError(f"Cannot fail on {fail_on!r}: use one of {', '.join(FAIL_ON)}.")

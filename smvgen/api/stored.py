@@ -12,19 +12,29 @@ from smvgen.model.model import Model
 from smvgen.model.storage import model_from_json, model_to_json
 from smvgen.profiles.fitted import Fitted
 from smvgen.profiles.predictor import Predictor
+from smvgen.stability import Resamples
+from smvgen.structure import Evidence
 from smvgen.traces import Trace, read_traces, write_traces
 
 MODEL_SMV, MODEL_JSON, TRACE = "model.smv", "model.json", "trace.npz"
 REPORT_JSON, REPORT_HTML, OBJECTS = "report.json", "report.html", "objects.csv"
-PREDICTOR = "predictor.npz"
+PREDICTOR, EVIDENCE, LINEAGE = "predictor.npz", "evidence.npz", "timeline.npz"
 RUN_FILES = (MODEL_SMV, MODEL_JSON, TRACE, PREDICTOR)
-ALL_FILES = (*RUN_FILES, REPORT_JSON, REPORT_HTML, OBJECTS)
+ALL_FILES = (*RUN_FILES, EVIDENCE, REPORT_JSON, REPORT_HTML, OBJECTS)
 
 
 @dataclass(frozen=True, eq=False)
 class StoredRun:
     traces: tuple[Trace, ...]
     model: Model
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """What the reports are made from, beside the run and the engine's answers."""
+
+    evidence: Evidence | None = None
+    resamples: Resamples | None = None
 
 
 def run_contents(
@@ -41,6 +51,8 @@ def run_contents(
 def load_run(folder: Path) -> StoredRun:
     if not (folder / MODEL_JSON).is_file():
         raise InputError(f"{folder} holds no stored run: `smvgen verify --out` writes one.")
+    if (folder / LINEAGE).exists():
+        raise InputError(f"{folder} holds a timeline, and no run: `track` opens it.")
     traces = tuple(read_traces(folder / TRACE))
     model = model_from_json(read_text(folder / MODEL_JSON))
     if model.fingerprint != fingerprint(traces, model.propositions, model.encoding) or [

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Codes, Floats, Rows
+from smvgen.geometry.centres import cluster_means
 
 
 def from_each_cluster(codes: Codes, most: Any) -> Rows:
@@ -24,15 +25,6 @@ def from_each_cluster(codes: Codes, most: Any) -> Rows:
     return np.sort(drawn[ranks < np.broadcast_to(most, sizes.shape)[theirs]])
 
 
-def cluster_means(values: Any, codes: Codes, k: int) -> Floats:
-    """(k, columns), leaving noise out. An empty cluster gets zeros."""
-    members = np.flatnonzero(codes >= 0)
-    sizes = np.bincount(codes[members], minlength=k)
-    starts = np.append(0, np.cumsum(codes >= 0))
-    membership = sparse.csc_array((np.ones(len(members)), codes[members], starts), (k, len(codes)))
-    return dense(membership @ values) / np.maximum(sizes, 1)[:, None]
-
-
 def cluster_moments(values: Any, codes: Codes, k: int) -> tuple[Floats, Floats]:
     """The mean and the variance of each column in each cluster, both (k, columns)."""
     means = cluster_means(values, codes, k)
@@ -42,7 +34,3 @@ def cluster_moments(values: Any, codes: Codes, k: int) -> tuple[Floats, Floats]:
     squares -= values
     squares **= 2
     return means, cluster_means(squares, codes, k)
-
-
-def dense(values: Any) -> Floats:
-    return np.asarray(values.toarray() if sparse.issparse(values) else values)

@@ -11,11 +11,12 @@ from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
 from smvgen.profiles.clusterwise import from_each_cluster
 from smvgen.profiles.nearest import BLOCK, Landmarks, Recogniser
+from smvgen.profiles.typical import typical_objects
 
 LANDMARKS = 2_000
 LEAST_IN_A_CLUSTER = 10
 # Most rows are near one of a few landmarks, and need not be measured against the others.
-FIRST_TRIES = (32, 128)
+FIRST_TRIES = (24, 200)
 LEAST_MARGIN = 0.1
 
 
@@ -26,17 +27,20 @@ class Familiarity:
         self.space, self.groups = space, np.maximum(codes, -1) + 1
         quotas = np.bincount(self.groups) * LANDMARKS / len(codes)
         rows = from_each_cluster(self.groups, np.maximum(quotas, LEAST_IN_A_CLUSTER))
-        self.landmarks = Landmarks(space, np.random.default_rng(0).permutation(rows))
+        # Typical objects go first, because they have the most rows within reach.
+        typical = np.concatenate(typical_objects(space, self.groups, len(quotas), 2))
+        others = np.random.default_rng(0).permutation(np.setdiff1d(rows, typical))
+        self.rows = np.concatenate([typical, others])
 
     def unfamiliar(self, features: Any) -> Flags:
         far = np.arange(features.shape[0])
         for count in (*FIRST_TRIES, len(self.space)):
-            landmarks = Landmarks(self.space, self.landmarks.rows[:count])
-            nearest, distances = landmarks.nearest(
-                features if len(far) == features.shape[0] else features[far]
-            )
-            far = far[distances > self._reaches[self.groups[nearest]]]
-        if len(far) and len(self.landmarks.rows) < len(self.space):
+            rows = self.rows[:count]
+            doubtful = features if len(far) == features.shape[0] else features[far]
+            far = far[
+                ~Landmarks(self.space, rows).within(doubtful, self._reaches[self.groups[rows]])
+            ]
+        if len(far):
             far = far[~self._recogniser.find(features[far])[0]]
         flags = self._out_of_range(features)
         flags[far] = True
@@ -45,7 +49,7 @@ class Familiarity:
     @cached_property
     def _reaches(self) -> Floats:
         """For noise and each cluster: how far from its landmarks a row like its own may lie."""
-        rows = self.landmarks.rows
+        rows = self.rows
         blocks = chunks(len(rows), max(16 * BLOCK // len(rows), 1))
         gaps = np.concatenate([_gaps(self.space.between(rows[block], rows)) for block in blocks])
         theirs = self.groups[rows]
@@ -73,10 +77,15 @@ class Familiarity:
         if sparse.issparse(features) or self.space.metric in ("precomputed", "cosine"):
             return flags
         low, high = self._bounds
-        width = features.shape[1]
-        for block in chunks(len(flags), max(BLOCK // width, 1)):
-            outside = (features[block] < low) | (features[block] > high)
-            flags[block][np.flatnonzero(outside) // width] = True
+        narrow = np.arange(len(low))
+        if self.space.metric == "euclidean":
+            # A row that is far out in a wider column is out of every landmark's reach anyway.
+            narrow = np.flatnonzero((high - low) / 3 < self._reaches.max())
+        for block in chunks(len(flags) * bool(len(narrow)), max(BLOCK // len(low), 1)):
+            values = features[block].T[narrow]
+            flags[block] = ((values < low[narrow, None]) | (values > high[narrow, None])).any(
+                axis=0
+            )
         return flags
 
 

@@ -4,15 +4,20 @@ import zipfile
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-import numpy as np
-
+from smvgen.archives import read_archive, write_archive
 from smvgen.errors import InputError
 from smvgen.profiles.regions import Arrays, regions_of
 
 # Beside what skops itself trusts: a type of array, and a list of column types.
 _HARMLESS = ["numpy.dtype", "sklearn.compose._column_transformer.make_column_selector"]
+
+
+class _Stored(NamedTuple):
+    regions: Arrays
+    steps: bytes
+    lacks: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +45,8 @@ class Fitted:
 
     @classmethod
     def read(cls, path: Path) -> "Fitted":
-        try:
-            with np.load(path) as file:
-                arrays = dict(file)
-            steps, lacks = (arrays.pop(name).tobytes() for name in ("steps", "lacks"))
-        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-            raise InputError(f"{path} cannot be read: {error}") from error
-        return cls(arrays, stored_steps=steps, lacks=lacks.decode(errors="replace"))
+        regions, steps, lacks = read_archive(_Stored, path)
+        return cls(regions, stored_steps=steps, lacks=lacks)
 
     def for_other_labels(self) -> "Fitted":
         """The steps still hold after the clusters were changed, but the clusterer does not."""
@@ -54,10 +54,7 @@ class Fitted:
 
     def write(self, file: IO[bytes]) -> None:
         steps, lacks = self._packed() if self.live_steps else (self.stored_steps, self.lacks)
-        texts = {"steps": steps, "lacks": lacks.encode()}
-        arrays: dict[str, Any] = {name: np.frombuffer(x, np.uint8) for name, x in texts.items()}
-        arrays.update(self.regions)
-        np.savez(file, **arrays)
+        write_archive(_Stored(self.regions, steps, lacks), file)
 
     @cached_property
     def steps(self) -> tuple[Any, ...]:

@@ -8,39 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.centres import nearest
 from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
 
 # A block of this many scores stays in the processor's cache.
 BLOCK = 2**16
 MEASURED_BLOCK = 2**21
-TREE_DIMENSIONS = 6
-FEW = 128
-
-
-def nearest_centre(features: Any, centres: Floats) -> Rows:
-    """By Euclidean distance. The features may be sparse."""
-    origin = centres.mean(axis=0)
-    offsets = centres - origin
-    thresholds = (offsets**2).sum(axis=1) / 2
-    # Moving every row is slow, and only rows far from the origin need it to keep their digits.
-    moved = origin @ origin > 1e6 * thresholds.max() and not sparse.issparse(features)
-    if not moved:
-        thresholds += offsets @ origin
-    found = np.empty(features.shape[0], np.intp)
-    for block in chunks(len(found), max(BLOCK // len(centres), 64)):
-        rows = features[block] - origin if moved else features[block]
-        if len(centres) <= FEW:
-            found[block] = highest(offsets @ rows.T - thresholds[:, None])
-        else:
-            found[block] = (rows @ offsets.T - thresholds).argmax(axis=1)
-    return found
-
-
-def highest(scores: Floats) -> Any:
-    """`argmax` over the first axis, in a fraction of its time when that axis is short."""
-    ranks = np.arange(len(scores), 0, -1, dtype=np.min_scalar_type(len(scores)))
-    return len(scores) - ((scores == scores.max(axis=0)) * ranks[:, None]).max(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +28,28 @@ class Landmarks:
         """For each new row, an object and its distance."""
         found, distances = np.empty(features.shape[0], np.intp), np.empty(features.shape[0])
         width = features.shape[1] if self._is_plain else max(len(self.rows), features.shape[1])
-        for block in chunks(len(found), max(MEASURED_BLOCK // width, 1)):
+        for block in chunks(
+            len(found), max(MEASURED_BLOCK // width, len(self.rows) * self._is_plain, 1)
+        ):
             found[block], distances[block] = self._nearest(features[block])
         return self.rows[found], distances
+
+    def within(self, features: Any, reaches: Floats) -> Flags:
+        """For each new row, whether some landmark has it within its own reach."""
+        near = np.empty(features.shape[0], bool)
+        if not self._is_plain:
+            for block in chunks(len(near), max(MEASURED_BLOCK // len(self.rows), 1)):
+                near[block] = (self.between(features[block]) <= reaches).any(axis=1)
+            return near
+        origin = self._points.mean(axis=0)
+        offsets = self._points - origin
+        thresholds = ((offsets**2).sum(axis=1) - reaches**2)[:, None] / 2
+        for block in chunks(len(near), max(BLOCK // len(self.rows), 64)):
+            rows = features[block] - origin
+            closeness = offsets @ rows.T
+            closeness -= thresholds
+            near[block] = closeness.max(axis=0) >= np.einsum("ij,ij->i", rows, rows) / 2
+        return near
 
     def between(self, features: Any) -> Floats:
         """(new rows, landmarks)."""
@@ -68,10 +61,7 @@ class Landmarks:
         if not self._is_plain:
             distances = self.between(features)
             return distances.argmin(axis=1), distances.min(axis=1)
-        if len(self.rows) > FEW and features.shape[1] <= TREE_DIMENSIONS:
-            distances, found = self._tree.query(features)
-            return found, distances
-        found = nearest_centre(features, self._points)
+        found = nearest(features, self._points).astype(np.intp)
         offsets = self._points[found]
         offsets -= features
         return found, np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
@@ -83,12 +73,6 @@ class Landmarks:
     @cached_property
     def _points(self) -> Any:
         return self.space.points[self.rows]
-
-    @cached_property
-    def _tree(self) -> Any:
-        from scipy.spatial import KDTree
-
-        return KDTree(self._points)
 
 
 class Recogniser:

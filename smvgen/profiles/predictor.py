@@ -13,10 +13,12 @@ from scipy import sparse
 
 from smvgen.arrays import NOISE, Codes, Flags
 from smvgen.errors import InputError
-from smvgen.profiles.clusterwise import cluster_means, dense, from_each_cluster
+from smvgen.geometry.blocks import dense
+from smvgen.geometry.centres import TREE_DIMENSIONS, cluster_means, nearest
+from smvgen.profiles.clusterwise import from_each_cluster
 from smvgen.profiles.familiarity import Familiarity
 from smvgen.profiles.fitted import Fitted
-from smvgen.profiles.nearest import TREE_DIMENSIONS, Landmarks, Recogniser, nearest_centre
+from smvgen.profiles.nearest import Landmarks, Recogniser
 from smvgen.profiles.regions import Labeller, labeller_for
 from smvgen.tables import Table, read_new_rows
 from smvgen.traces import Trace
@@ -58,6 +60,12 @@ class Predictor:
             table = read_new_rows(rows, self.trace.source, **reading)
         return replace(table, features=self._like_the_run(table.features))
 
+    def predict(self, rows: Any) -> Codes:
+        preparation = self.trace.source.preparation
+        # Dropping a row would shift every later label.
+        missing = "error" if preparation and preparation.missing == "drop" else None
+        return self.codes_of(self.prepared(rows, missing=missing).features)
+
     def codes_of(self, features: Any) -> Codes:
         method = self.method
         codes = method.codes_of(features)
@@ -97,7 +105,7 @@ class Predictor:
         present = np.flatnonzero(np.bincount(own[own >= 0])).astype(np.int32)
         if euclidean and 0 < len(present) <= MOST_MEANS and own.min() >= 0:
             means = cluster_means(space.points, own, present[-1] + 1)[present]
-            yield Method(lambda rows: present[nearest_centre(rows, means)], "the nearest mean")
+            yield Method(lambda rows: present[nearest(rows, means)], "the nearest mean")
 
     def _ask_clusterer(self, features: Any) -> NDArray[Any]:
         with warnings.catch_warnings():

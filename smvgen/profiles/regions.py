@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import NOISE
+from smvgen.geometry.blocks import dense
+from smvgen.geometry.centres import highest, nearest
 from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
-from smvgen.profiles.clusterwise import dense
-from smvgen.profiles.nearest import BLOCK, Landmarks, highest, nearest_centre
+from smvgen.profiles.nearest import BLOCK, Landmarks
 
 Arrays = Mapping[str, NDArray[Any]]
 Labeller = Callable[[Any], NDArray[Any]]
@@ -41,7 +42,7 @@ def labeller_for(regions: Arrays, space: Space) -> tuple[Labeller, str]:
         return lambda features: _by_bisections(regions, features), "the nearer half of each split"
     if "centres" in regions:
         centres = regions["centres"].astype(np.float64)
-        return lambda rows: regions["labels"][nearest_centre(rows, centres)], "the nearest centre"
+        return lambda rows: regions["labels"][nearest(rows, centres)], "the nearest centre"
     if "roots" in regions:
         return lambda features: _by_gaussians(regions, features), "the likeliest component"
     cores = Landmarks(space, regions["cores"])
@@ -69,7 +70,7 @@ def _by_bisections(regions: Arrays, features: Any) -> NDArray[Any]:
         rows = waiting.pop(node)
         if first:
             halves = regions["centres"][first : first + 2].astype(np.float64)
-            second = nearest_centre(features[rows] if node else features, halves) == 1
+            second = nearest(features[rows] if node else features, halves) == 1
             waiting |= {first: rows[~second], first + 1: rows[second]}
         else:
             nodes[rows] = node
@@ -102,6 +103,6 @@ def _by_gaussians(regions: Arrays, features: Any) -> NDArray[Any]:
 def _by_cores(regions: Arrays, cores: Landmarks, features: Any) -> NDArray[Any]:
     if not len(cores.rows):
         return np.full(features.shape[0], NOISE)
-    nearest, distances = cores.nearest(features)
-    labels = regions["labels"][np.searchsorted(cores.rows, nearest)]
+    closest, distances = cores.nearest(features)
+    labels = regions["labels"][np.searchsorted(cores.rows, closest)]
     return np.where(distances <= regions["eps"], labels, NOISE)

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Codes, Floats, Rows
+from smvgen.geometry.centres import cluster_means
 from smvgen.geometry.space import Space, unit_rows
-from smvgen.profiles.clusterwise import cluster_means, from_each_cluster
+from smvgen.profiles.clusterwise import from_each_cluster
 
 CANDIDATES = 5_000
 # Without a mean, every pair of candidates is measured.

@@ -5,8 +5,6 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn import cluster
@@ -26,7 +24,6 @@ from smvgen.api.stored import load_predictor
 from smvgen.cli import main
 from smvgen.profiles import predictor as predicting
 from smvgen.profiles.fitted import Fitted
-from smvgen.profiles.nearest import nearest_centre
 
 QUICK = {"engine": "explicit", "checks": ["process"]}
 POINTS, _ = make_blobs(700, 3, centers=4, cluster_std=2.5, random_state=1)
@@ -131,14 +128,6 @@ def test_own_rows_of_a_large_run_keep_even_random_labels(monkeypatch):
     assert (found.labels == labels).all() and not found.unfamiliar.any()
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
-@given(st.integers(0, 999), st.sampled_from([1, 3, 200]), st.sampled_from([0, 1e3, 1e9]))
-def test_the_nearest_centre_is_exact_anywhere(seed, k, origin):
-    random = np.random.default_rng(seed)
-    points, centres = (random.normal(origin, 1, (n, 4)) for n in (300, k))
-    assert (nearest_centre(points, centres) == cdist(points, centres).argmin(axis=1)).all()
-
-
 @pytest.mark.parametrize("scale", ["standard", "log", "minmax"])
 def test_raw_rows_are_matched_by_name_and_prepared(shops, scale):
     table = smvgen.read_table(shops, scale=scale, categorical=["plan"])
@@ -184,8 +173,7 @@ def test_a_pipeline_is_stored_without_pickle_and_fills_its_own_gaps(shops, tmp_p
     assert list(found.source.ids) == list(new.id)
     with pytest.raises(InputError, match="age"):
         report.predict(new.drop(columns="age"))
-    with np.load(tmp_path / "run/predictor.npz", allow_pickle=False) as file:
-        steps = zipfile.ZipFile(io.BytesIO(dict(file)["steps"].tobytes()))
+    steps = zipfile.ZipFile(io.BytesIO(Fitted.read(tmp_path / "run/predictor.npz").stored_steps))
     assert {name.rpartition(".")[2] for name in steps.namelist()} <= {"json", "npy"}
 
 

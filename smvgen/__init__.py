@@ -11,10 +11,13 @@ if TYPE_CHECKING:
     from smvgen.algorithms import SOM, FuzzyCMeans, Louvain, PreClustering
     from smvgen.api.checking import check, verify
     from smvgen.api.comparing import Comparison, compare
+    from smvgen.api.loading import load
     from smvgen.api.manual import check_edited, explain
     from smvgen.api.modelling import to_smv
     from smvgen.api.rechecking import recheck
     from smvgen.api.report import Report
+    from smvgen.api.timeline import Timeline
+    from smvgen.api.tracking import track
     from smvgen.indices import dunn_score, index_curves
     from smvgen.model.propositions import Index
     from smvgen.recorders import record, register_recorder
@@ -32,6 +35,7 @@ __all__ = [
     "PreClustering",
     "Report",
     "SmvgenError",
+    "Timeline",
     "Trace",
     "__version__",
     "check",
@@ -40,12 +44,14 @@ __all__ = [
     "dunn_score",
     "explain",
     "index_curves",
+    "load",
     "read_table",
     "recheck",
     "record",
     "register_recorder",
     "show_progress",
     "to_smv",
+    "track",
     "verify",
 ]
 
@@ -54,10 +60,13 @@ _HOMES = {
     "algorithms": ("SOM", "FuzzyCMeans", "Louvain", "PreClustering"),
     "api.checking": ("check", "verify"),
     "api.comparing": ("Comparison", "compare"),
+    "api.loading": ("load",),
     "api.manual": ("check_edited", "explain"),
     "api.modelling": ("to_smv",),
     "api.rechecking": ("recheck",),
     "api.report": ("Report",),
+    "api.timeline": ("Timeline",),
+    "api.tracking": ("track",),
     "indices": ("dunn_score", "index_curves"),
     "model.propositions": ("Index",),
     "recorders": ("record", "register_recorder"),

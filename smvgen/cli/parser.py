@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from smvgen.cli.options import common
-from smvgen.cli.options.model import model, templates
+from smvgen.cli.options.model import model, specs, templates
 from smvgen.cli.options.run import run
 from smvgen.cli.options.sweep import sweep
 from smvgen.cli.options.table import dialect, table
+from smvgen.cli.options.tracking import periods
 from smvgen.errors import InputError
 from smvgen.version import __version__
 
@@ -49,6 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--missing", choices=["error", "drop"], help="for gaps (default: what the run did)"
     )
     dialect(assign.add_argument)
+
+    track = command("track", "tracking:track", "follow clusters through periods, and check them")
+    common.add(track, periods, specs, common.engine, common.json)
 
     precluster = command("precluster", "precluster:run", "is there structure; how many clusters?")
     common.add(precluster, table, common.seed, common.json)

@@ -1,0 +1,122 @@
+"""python -m benchmarks.events FOLDER [SEEDS]: does `track` find the planted event, and no other?
+
+FOLDER holds real tasks: .npz files with `X`, `classes`, and the `rows0`, `rows1`... of each task.
+Each task is halved at random into two periods with no object in common. Their clusters are the
+known classes, renumbered, or else two K-Means fits with different seeds.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+
+from smvgen import Trace
+from smvgen.tracking import Lineage, Observed, Standing, extended
+
+TARGETS = {"unchanged": 0.95} | dict.fromkeys(("born", "died", "split", "merged", "drifted"), 0.98)
+# Two fits below this adjusted Rand index on the same objects are different clusterings.
+SAME_CLUSTERING = 0.9
+
+
+def tasks(folder: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    for path in sorted(folder.glob("*.npz")):
+        file = dict(np.load(path))
+        for key in (key for key in file if key.startswith("rows")):
+            classes = np.unique(file["classes"][file[key]], return_inverse=True)[1]
+            yield f"{path.stem}/{key[4:]}", file["X"][file[key]].astype(float), classes
+
+
+def events_between(first, second) -> list[tuple[str, set, set]]:
+    """Each event, under the names that the two periods themselves gave their clusters."""
+    lineage = Lineage()
+    for points, labels in (first, second):
+        standings = [Standing()] * len(set(labels))
+        lineage = extended(
+            lineage, Observed("", "", Trace.from_labels([labels], points), standings)
+        )
+    own = {cluster.name: cluster.own_name for cluster in lineage.periods[1].clusters}
+    return [
+        (event.kind, set(event.before), {own[name] for name in event.after})
+        for event in lineage.periods[1].events
+    ]
+
+
+def halves(classes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Whether each object is in the later period. Every class is in both."""
+    later = np.zeros(len(classes), bool)
+    for name in np.unique(classes):
+        rows = random.permutation(np.flatnonzero(classes == name))
+        later[rows[: max(1, min(random.binomial(len(rows), 0.5), len(rows) - 1))]] = True
+    return later
+
+
+def planted(points, classes, later, random):
+    """The name of each case, its two periods, and the events that it should give."""
+    one, other = random.choice(classes.max() + 1, 2, replace=False).tolist()
+    new = random.permutation(classes.max() + 1)
+    joined = np.where(classes == other, one, classes)
+    everyone, without = np.ones(len(classes), bool), classes != one
+
+    def periods(kept=(everyone, everyone), labels=(classes, classes), moved=points):
+        first, second = kept[0] & ~later, kept[1] & later
+        return (points[first], labels[0][first]), (moved[second], new[labels[1][second]])
+
+    yield "unchanged", periods(), []
+    yield "born", periods(kept=(without, everyone)), [("born", set(), {new[one]})]
+    yield "died", periods(kept=(everyone, without)), [("died", {one}, set())]
+    yield "split", periods(labels=(joined, classes)), [("split", {one}, {new[one], new[other]})]
+    yield "merged", periods(labels=(classes, joined)), [("merged", {one, other}, {new[one]})]
+    # One column of one class moves by two standard deviations of that column.
+    column = random.choice(np.flatnonzero(points.std(axis=0)))
+    moved = points.copy()
+    moved[~without, column] += 2 * points[:, column].std()
+    yield "drifted", periods(moved=moved), [("drifted", {one}, {new[one]})]
+    if classes.max() > 1:
+        expected = [("died", {other}, set()), ("born", set(), {new[one]})]
+        yield "one died and another was born", periods(kept=(without, classes != other)), expected
+
+
+def refitted(points, classes, later, seed):
+    fits = [
+        KMeans(classes.max() + 1, n_init=10, random_state=2 * seed + half).fit(
+            points[later == half]
+        )
+        for half in (0, 1)
+    ]
+    periods = [(points[later == half], fits[half].labels_) for half in (0, 1)]
+    agreement = adjusted_rand_score(*(fit.predict(points) for fit in fits))
+    yield (
+        f"K-Means refits that {'agree' if agreement >= SAME_CLUSTERING else 'differ'}",
+        periods,
+        [],
+    )
+
+
+def main(folder: Path, seeds: int) -> None:
+    cases, right = Counter(), Counter()
+    for number, (task, points, classes) in enumerate(tasks(folder)):
+        for seed in range(seeds):
+            random = np.random.default_rng([seed, number])
+            later = halves(classes, random)
+            trials = (
+                *planted(points, classes, later, random),
+                *refitted(points, classes, later, seed),
+            )
+            for case, periods, expected in trials:
+                found = events_between(*periods)
+                cases[case] += 1
+                right[case] += found == expected
+                if found != expected:
+                    print(f"{task}, seed {seed}, {case}: {found}", file=sys.stderr)
+    print("| case | cases | exactly the right events | target |\n| --- | --- | --- | --- |")
+    for case, count in cases.items():
+        target = f"{TARGETS[case]:.0%}" if case in TARGETS else ""
+        print(f"| {case} | {count} | {right[case] / count:.1%} | {target} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 3)

@@ -1,0 +1,117 @@
+"""What users hand to `track` -> periods that are clustered and judged only when they are needed."""
+
+import hashlib
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smvgen.api.loading import load
+from smvgen.api.report import Report
+from smvgen.api.stored import MODEL_JSON, REPORT_JSON, load_run
+from smvgen.errors import InputError
+from smvgen.files import CHECKSUMS, read_text
+from smvgen.profiles import describe
+from smvgen.stability import resample
+from smvgen.structure import TRUSTED, assess
+from smvgen.tables import Table
+from smvgen.traces import Trace
+from smvgen.tracking import Observed, Standing
+from smvgen.version import __version__
+
+
+class Given(NamedTuple):
+    name: str | None
+    """None stands for the period's number."""
+    key: str
+    """The same for the same data and run. Much cheaper than `run`."""
+    run: Callable[[], Report | Trace]
+
+    def observed(self, number: int, with_stability: bool) -> Observed:
+        run = self.run()
+        trace = run if isinstance(run, Trace) else run.trace
+        return Observed(self.name or str(number), self.key, trace, _standings(run, with_stability))
+
+
+def given_run(run: Any, name: object = None) -> Given:
+    named = None if name is None else str(name)
+    if isinstance(run, str | os.PathLike):
+        folder = Path(run)
+        if not (folder / MODEL_JSON).is_file():
+            raise InputError(
+                f"{folder} holds no stored run: `smvgen verify --out` writes one. "
+                "For one long table, name its column of periods with --time."
+            )
+        texts = [read_text(folder / x) for x in (MODEL_JSON, CHECKSUMS) if (folder / x).is_file()]
+        return Given(named or folder.resolve().name, _digest(texts), partial(_stored, folder))
+    if not isinstance(run, Report | Trace):
+        raise InputError(f"A period is a Report, a Trace or a folder, not a {type(run).__name__}.")
+    trace = run if isinstance(run, Trace) else run.trace
+    return Given(named, _digest([trace.data_digest, trace.history.digest]), lambda: run)
+
+
+def given_runs(runs: Any) -> list[Given]:
+    if isinstance(runs, Mapping):
+        return [given_run(run, name) for name, run in runs.items()]
+    return [given_run(run) for run in runs]
+
+
+def given_tables(
+    tables: Iterable[tuple[Any, Table]], cluster: Callable[[Table], Trace], recipe: str
+) -> list[Given]:
+    """`recipe` spells out whatever else decides the clusters."""
+    return [
+        Given(str(name), _digest([recipe, *_content(table)]), partial(cluster, table))
+        for name, table in tables
+    ]
+
+
+def _stored(folder: Path) -> Report | Trace:
+    """`render --out` stores a run that nobody has checked."""
+    return load(folder) if (folder / REPORT_JSON).exists() else load_run(folder).traces[0]
+
+
+def _content(table: Table) -> list[Any]:
+    ids, labels = table.source.ids, table.labels
+    return [
+        __version__,
+        repr(table.source.preparation),
+        np.ascontiguousarray(table.features).data,
+        "" if ids is None else "\0".join(ids),
+        "" if labels is None else repr(labels.tolist()),
+    ]
+
+
+def _digest(parts: Iterable[Any]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.encode(errors="replace") if isinstance(part, str) else part)
+    return digest.hexdigest()
+
+
+def _standings(run: Report | Trace, with_stability: bool) -> list[Standing]:
+    """What a report has already measured is not measured again."""
+    trace = run if isinstance(run, Trace) else run.trace
+    evidence, resamples = (None, None) if isinstance(run, Trace) else (run.evidence, run.resamples)
+    if evidence is None or not evidence.clusters:
+        evidence = assess(
+            trace.space, trace.history.final, trace.history.names, weights=trace.sample_weight
+        )
+    if resamples is None and with_stability:
+        resamples = resample(trace, trace.origin.seed or 0)
+    stability = resamples.stability.tolist() if resamples else [math.nan] * len(evidence.clusters)
+    return [
+        Standing(
+            trust=float(cluster.trust),
+            stability=None if math.isnan(steady) else steady,
+            trusted=bool(cluster.trust >= TRUSTED),
+            rule=profile.rule.text if profile.rule else None,
+        )
+        for cluster, steady, profile in zip(
+            evidence.clusters, stability, describe(trace), strict=True
+        )
+    ]

@@ -1,0 +1,147 @@
+"""`track`: follow clusters through periods, and check what happens to them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from smvgen import progress
+from smvgen.api.checking import labelled
+from smvgen.api.modelling import Settings
+from smvgen.api.periods import Given, given_runs, given_tables
+from smvgen.api.stored import MODEL_JSON
+from smvgen.api.timeline import Timeline, is_timeline, lineage_for
+from smvgen.diagnosis.answers import decide
+from smvgen.diagnosis.findings import SpecResult
+from smvgen.engines.choice import EngineChoice, choose_engine
+from smvgen.engines.protocol import DEFAULT_TIMEOUT
+from smvgen.errors import InputError
+from smvgen.files import read_text
+from smvgen.model.model import Role
+from smvgen.model.own_specs import read_spec
+from smvgen.model.rendering import render_model
+from smvgen.model.storage import model_from_json
+from smvgen.model.timeline import timeline_model
+from smvgen.reports.specs import spec_label
+from smvgen.tables import Table, read_periods
+from smvgen.traces import Trace
+from smvgen.tracking import Lineage, extended
+
+
+class Earlier(NamedTuple):
+    """A timeline to carry on."""
+
+    lineage: Lineage
+    specs: list[str]
+
+
+def track(
+    periods: Any,
+    *,
+    time: str | None = None,
+    estimator: Any = None,
+    specs: Sequence[str] = (),
+    engine: EngineChoice = "auto",
+    timeout: float = DEFAULT_TIMEOUT,
+    **reading: Any,
+) -> Timeline:
+    """Give the clusters of several periods lasting names, find their events, and check them.
+
+    periods: Reports, Traces or stored runs in the order of time, or a mapping from the periods'
+        names to them. The first may be a Timeline or its folder, to carry on with its specs.
+    time: the column of periods, if `periods` is one long table instead. `estimator` then clusters
+        each period, unless `labels` names a column. Other keywords go to `read_table`.
+    specs: formulas of your own, such as "AG (alive[2] -> AX alive[2])".
+    """
+    if time is None and (reading or estimator is not None):
+        raise InputError(
+            f"{next(iter(reading), 'estimator')} is for one long table: give time too."
+        )
+    several = isinstance(periods, list | tuple | Mapping)
+    if time is None and not several and hasattr(periods, "columns"):
+        raise InputError("For one long table, name its column of periods: track(table, time=...).")
+    if not several:
+        alone = time is not None or not hasattr(periods, "__iter__") or isinstance(periods, str)
+        periods = [periods] if alone else list(periods)
+    earlier, periods = carried_on(periods)
+    if time is None:
+        given = given_runs(periods)
+    elif (estimator is None) == (reading.get("labels") is None):
+        raise InputError("Give either an estimator to cluster each period, or a column of labels.")
+    else:
+        tables = [each for data in periods for each in read_periods(data, time, **reading)]
+        given = given_tables(tables, partial(_clustered, estimator), repr(estimator))
+    return follow(earlier, given, specs, engine, timeout)
+
+
+def carried_on(periods: Any) -> tuple[Earlier, Any]:
+    """The timeline that the periods start with, and the other periods."""
+    named = isinstance(periods, Mapping)
+    first = next(iter(periods.values() if named else periods), None)
+    if isinstance(first, Timeline):
+        lineage, model = first.lineage, first.model
+    elif isinstance(first, str | os.PathLike) and is_timeline(first):
+        model = model_from_json(read_text(Path(first, MODEL_JSON)))
+        lineage = lineage_for(Path(first), model)
+    else:
+        return Earlier(Lineage(), []), periods
+    own = [SpecResult(x.name, x.text, None) for x in model.specs if x.role is Role.USER]
+    rest = dict(list(periods.items())[1:]) if named else periods[1:]
+    return Earlier(lineage, list(map(spec_label, own))), rest
+
+
+def follow(
+    earlier: Earlier,
+    given: Sequence[Given],
+    specs: Sequence[str],
+    engine: EngineChoice,
+    timeout: float,
+    done: Lineage | None = None,
+) -> Timeline:
+    """`done` may start with the very periods that are given, which are then not redone."""
+    lineage, inherited = earlier
+    specs = _combined(inherited, Settings(specs=specs).specs)
+    checker = choose_engine(engine)
+    with_stability = any("stability" in spec for spec in specs)
+    if done and not lineage.periods and _starts_with(given, done, with_stability):
+        lineage = done
+    known = {period.name: period.key for period in lineage.periods}
+    for period in given:
+        # A nightly job that is run twice adds nothing the second time.
+        if period.name and known.get(period.name) == period.key:
+            continue
+        if period.name in known:
+            raise InputError(f"There are two different periods named {period.name}.")
+        progress.tell(f"Period {period.name or len(lineage.periods) + 1}")
+        observed = period.observed(len(lineage.periods) + 1, with_stability)
+        lineage, known[observed.name] = extended(lineage, observed), period.key
+    if not lineage.periods:
+        raise InputError("There are no periods to follow.")
+    progress.tell("Model checking")
+    model = timeline_model(lineage, specs)
+    return Timeline.of(lineage, decide(model, render_model(model), checker, timeout))
+
+
+def _combined(inherited: Sequence[str], new: Sequence[str]) -> list[str]:
+    """A new spec takes the place of one with its name."""
+    texts = {}
+    for text in (*inherited, *new):
+        name, formula = read_spec(text)
+        texts[name or str(formula)] = text
+    return list(texts.values()) if inherited else list(new)
+
+
+def _starts_with(given: Sequence[Given], done: Lineage, with_stability: bool) -> bool:
+    theirs = [(period.name, period.key) for period in done.periods]
+    standings = [cluster.standing for period in done.periods for cluster in period.clusters]
+    measured = not with_stability or all(x.stability is not None for x in standings)
+    return measured and theirs == [(period.name, period.key) for period in given[: len(theirs)]]
+
+
+def _clustered(estimator: Any, table: Table) -> Trace:
+    if estimator is None:
+        return labelled(table.labels, table)
+    from smvgen.recorders import record  # scikit-learn is slow to import
+
+    return record(estimator, table)

@@ -87,7 +87,7 @@ def _table(sheet: Sheet, roles: Roles, choices: Choices, treatment: Treatment) -
     guessed = not (choices.columns or sheet.array)
     id_like = tuple(x.name for x in roles.features if guessed and _is_id_like(x, roles))
     if guessed:
-        notes += _doubts(roles, id_like)
+        notes += _answers_among_features(roles)
     decimal_comma = any(x.numbers and x.numbers.decimal_comma for x in roles.features)
     preparation = Preparation(inputs, sheet.header is not None, missing, decimal_comma)
     preparation = preparation.with_scale(matrix, scale or "none")
@@ -181,12 +181,7 @@ def _lookalikes(parts: Sequence[Part]) -> Iterator[str]:
             yield f"Column {shown(part.column.name)} has {listed(names)} as different values."
 
 
-def _doubts(roles: Roles, id_like: Sequence[str]) -> Iterator[str]:
-    for name in id_like:
-        yield (
-            f"Column {shown(name)} is used as a feature, but looks like an id or a date. "
-            f"If it is one, leave it out, or read the table with {option('id')}."
-        )
+def _answers_among_features(roles: Roles) -> Iterator[str]:
     for column in roles.features:
         if column.words in _CLASS_NAMES and (column.whole or column in roles.encoded):
             yield (

@@ -74,8 +74,8 @@ def test_columns_overrules_the_guess_and_sets_the_order(read):
     assert table.features[:, 1].tolist() == DISTINCT
 
 
-def test_features_that_look_like_ids_or_answers_get_a_note(read):
-    assert "id=" in read("842302,17.9\n842517,20.5\n843009,19.6\n").source.notes[0]
+def test_features_that_look_like_ids_or_answers_are_pointed_out(read):
+    assert read("842302,17.9\n842517,20.5\n843009,19.6\n").source.id_like == ("column 1",)
     assert "truth=" in read(beside_x("class", [1, 2, 1])).source.notes[0]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from smvgen import dispatch, limits
-from smvgen.api.checking import check
+from smvgen.api.checking import check, labelled
 from smvgen.api.report import Report
 from smvgen.comparing.commands import verify_command
 from smvgen.comparing.data import Data
@@ -98,7 +98,7 @@ def compare(
     dispatch.require_jobs(n_jobs)
     require_timeout(timeout)
     choose_engine(engine)  # sets it up once, before any worker needs it
-    data = Data.of(X, chosen, metric, noise)
+    data = Data.of(X, chosen, metric, noise, labelled)
     options: dict[str, Any] = {"truth": data.classes(truth), "engine": engine, "timeout": timeout}
     found = sweep(plan_runs(chosen, data, ks, starts), data, partial(_judged, **options), n_jobs)
 

@@ -32,16 +32,25 @@ class Data:
     """None leaves each estimator its own."""
     recorders: dict[type, Callable[..., Any]]
     """The user's own, which another process would not know."""
+    labelled: Callable[..., Trace]
+    """How `verify` makes a run of final labels."""
     _spaces: dict[tuple[str, str], Space] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, X: Any, algorithms: Sequence[Any], metric: Any, noise: Any) -> "Data":
+    def of(
+        cls,
+        X: Any,
+        algorithms: Sequence[Any],
+        metric: Any,
+        noise: Any,
+        labelled: Callable[..., Trace],
+    ) -> "Data":
         recorders = _registered_recorders(algorithms)
         if all(map(is_pipeline, algorithms)):
-            return cls(X, None, None, metric, recorders)
+            return cls(X, None, None, metric, recorders, labelled)
         table, space = space_of(X, metric or "euclidean")
         table = replace(table, noise=(*table.noise, *several(noise)))
-        return cls(X, table, space, metric, recorders)
+        return cls(X, table, space, metric, recorders, labelled)
 
     def classes(self, truth: Any) -> Codes | None:
         """The known classes, given or the table's own. A wrong length is refused now."""
@@ -53,6 +62,9 @@ class Data:
         if self.space:
             external_indices(classes, np.zeros(len(self.space), np.int32))
         return classes
+
+    def trace_of(self, labels: Any) -> Trace:
+        return self.labelled(labels, self.table, metric=self.metric)
 
     def sharing(self, trace: Trace) -> Trace:
         """Runs that saw the same data through the same metric get one Space, and so its work."""

@@ -23,7 +23,6 @@ from smvgen.quoting import shown
 from smvgen.recorders import build_estimator, takes_k
 from smvgen.recorders.inspection import last_step, parameters_of
 from smvgen.recorders.seeds import seeds_of
-from smvgen.traces import History, Trace
 
 GIVEN = "labels"
 """The `algorithm` of a partition made elsewhere."""
@@ -34,7 +33,7 @@ class Plan:
     candidate: Candidate
     estimator: Any = None
     """Unfitted, or the exception that says why there is none."""
-    labels: History | None = None
+    labels: Any = None
     """In its place, those made elsewhere."""
     notes: tuple[str, ...] = ()
     """How its defaults were chosen."""
@@ -62,14 +61,12 @@ def _given(partitions: Any, data: Data) -> Iterator[Plan]:
     assert data.table is not None
     for name, labels in partitions.items():
         try:
-            history = Trace.from_labels(
-                [labels], data.table, metric=data.metric or "euclidean"
-            ).history
+            data.trace_of(labels)  # labels that do not fit are an error, and no failed run
         except InputError as error:
             raise type(error)(f"Partition {shown(str(name))}: {error}") from None
         is_column = data.table.aside.get(name) is labels
         options = shlex.join(labels_options(data.table, name)) if is_column else None
-        yield Plan(Candidate(str(name), GIVEN, None, None, options), labels=history)
+        yield Plan(Candidate(str(name), GIVEN, None, None, options), labels=labels)
 
 
 def _named(name: str, data: Data, ks: Choices) -> Iterator[Plan]:

@@ -12,7 +12,7 @@ from smvgen.comparing.divisions import Partition
 from smvgen.comparing.plans import Plan
 from smvgen.comparing.runs import Candidate, Group, Judgement, RankedRun
 from smvgen.recorders import record, register_recorder
-from smvgen.traces import Origin, Trace
+from smvgen.traces import Trace
 
 Judge = Callable[[Candidate, Trace], Judgement]
 
@@ -35,11 +35,7 @@ def run_trial(plan: Plan, common: tuple[Data, Judge]) -> Success:
 
 def trace_of(plan: Plan, data: Data) -> Trace:
     if plan.labels is not None:
-        assert data.table is not None and data.space is not None
-        reason = "Only the final labels were given, so there is no process to check."
-        origin, table = Origin("imported labels", final_only=reason), data.table
-        trace = Trace(plan.labels, data.space, True, source=table.source, origin=origin)
-        return data.sharing(replace(trace, sample_weight=table.weights))
+        return data.sharing(data.trace_of(plan.labels))
     if plan.candidate.options:  # one of the catalogue, which has the metric among its settings
         trace = record(plan.estimator, data.table, space=data.space)
     else:
@@ -53,7 +49,4 @@ def _partition(codes: Codes, clusters: Sequence[Group]) -> Partition:
     sizes = np.bincount(shifted)
     noise = [Group(None, int(sizes[0]), np.nan)] if sizes[0] else []
     places = (np.cumsum(sizes > 0) - 1).astype(np.min_scalar_type(len(sizes)))
-    counted = (
-        c._replace(size=int(n)) for c, n in zip(clusters, sizes[1:][sizes[1:] > 0], strict=True)
-    )
-    return Partition((*noise, *counted), places[shifted])
+    return Partition((*noise, *clusters), places[shifted])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from smvgen.comparing.runs import Flow, Level
-from smvgen.reports.phrases import counted, listed
+from smvgen.reports.phrases import counted, joined
 from smvgen.traces.history import Name
 
 Families = dict[Name | None, list[Name | None]]
@@ -19,12 +19,9 @@ def changes(level: Level) -> str:
     explained = sum(flow.objects for flow in level.flows if _is_main(flow, children, parents))
     if others := sum(group.size for group in level.groups) - explained:
         told.append(f"{counted(others, 'object')} moved otherwise")
-    more = len(told) - _CHANGES_NAMED
-    return (
-        "; ".join(told[:_CHANGES_NAMED] or ["the same clusters"])
-        + f"; and {more} more" * (more > 0)
-        + "."
-    )
+    if len(told) > _CHANGES_NAMED:
+        told[_CHANGES_NAMED:] = [f"and {len(told) - _CHANGES_NAMED:,} more"]
+    return "; ".join(told or ["the same clusters"]) + "."
 
 
 def _by_main_end(pairs: Iterable[tuple[Name | None, Name | None]]) -> Families:
@@ -56,5 +53,4 @@ def _events(children: Families, parents: Families) -> Iterator[str]:
 
 
 def _named(names: Iterable[Name | None]) -> str:
-    words = ["noise" if name is None else str(name) for name in names]
-    return " and ".join(listed(words, 6).rsplit(", ", len(words) <= 6))
+    return joined(["noise" if name is None else name for name in names], 6)

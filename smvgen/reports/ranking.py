@@ -68,16 +68,11 @@ class Ranking:
             agreeing = f" {counted(same, 'other run')} found the same." if same else ""
             shaky = " Not all of them come back on other samples." * (best.stability < STABLE)
             return f"Use {name}: it ranks first, and its clusters fit the data.{shaky}{agreeing}"
-        is_open = best.structure is Verdict.INCONCLUSIVE
-        doubt = (
-            "the data does not show whether its clusters fit"
-            if is_open
-            else "its clusters do not fit the data"
-        )
         if usable:
-            return f"{name} ranks first, but {doubt}. The best valid run is {usable.title}."
-        caveat = " without a warning" * any(run.structure is Verdict.VALID for run in self.runs)
-        return f"No run is valid{caveat}. {name} ranks first, but {doubt}.{_as_segments(best)}"
+            verdict = f"its structure is {best.structure}"
+            return f"{name} ranks first, but {verdict}. The best valid run is {usable.title}."
+        caveat = " without a warning" * any(run.is_undermined for run in self.runs)
+        return f"No run is valid{caveat}. {name} ranks first. {wording.summary(self.report)}"
 
 
 def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Judgement:
@@ -99,7 +94,7 @@ def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Jud
         partition=partition_digest(result.trace.history.final),
         engine=result.engine,
     )
-    return Judgement(run, [Group(name, 0, math.nan) for name in resamples.names])
+    return Judgement(run, [Group(c.name, c.size, c.trust) for c in result.evidence.clusters])
 
 
 def headline(ranking: Ranking) -> str:
@@ -128,8 +123,8 @@ def other_findings(ranking: Ranking) -> list[str]:
 
 
 def data_notes(ranking: Ranking) -> list[str]:
-    trace = ranking.report.trace
-    return [*wording.source_notes(trace.source, trace.space), *trace.origin.notes, *ranking.notes]
+    report = ranking.report
+    return [*wording.data_notes(report), *wording.resample_notes(report), *ranking.notes]
 
 
 def remarks(ranking: Ranking) -> list[str]:
@@ -180,9 +175,3 @@ def ranking_dict(ranking: Ranking) -> dict[str, Any]:
         "data": {"name": trace.source.name, "objects": len(trace.space)},
         "versions": dict(versions()),
     }
-
-
-def _as_segments(run: RankedRun) -> str:
-    if run.clusters > 1 and run.stability >= STABLE:
-        return " They do come back on other samples, so they can serve as segments."
-    return " Do not rely on it."

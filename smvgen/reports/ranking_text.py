@@ -1,11 +1,10 @@
 """A comparison in the terminal."""
 
-import math
 from itertools import pairwise
 
 from smvgen.reports import wording
 from smvgen.reports.divisions import changes
-from smvgen.reports.phrases import counted, figure
+from smvgen.reports.phrases import counted, figure, score
 from smvgen.reports.ranking import Ranking, data_notes, headline, other_findings, remarks, repeating
 from smvgen.reports.terminal import paragraphs, printable, section
 
@@ -32,10 +31,6 @@ def ranking_text(ranking: Ranking) -> str:
     return "\n".join(lines)
 
 
-def share(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.2f}"
-
-
 def _table(ranking: Ranking) -> list[str]:
     runs = ranking.runs[:_RUNS_SHOWN]
     index = "adjusted_rand" if "adjusted_rand" in ranking.best.indices else "dunn"
@@ -43,8 +38,8 @@ def _table(ranking: Ranking) -> list[str]:
         "#": [str(rank) for rank in range(1, len(runs) + 1)],
         "run": [printable(run.title) for run in runs],
         "k": [f"{run.clusters:,}" for run in runs],
-        "trust": [share(run.trust) for run in runs],
-        "stability": [share(run.stability) for run in runs],
+        "trust": [score(run.trust) for run in runs],
+        "stability": [score(run.stability) for run in runs],
         "structure": ["warning" if run.is_undermined else run.structure.value for run in runs],
         "process": [run.process.value for run in runs],
         wording.INDEX_NAMES[index]: [figure(run.indices[index]) for run in runs],

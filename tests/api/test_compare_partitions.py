@@ -7,7 +7,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import Birch
+from sklearn.cluster import Birch, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score, pairwise_distances
 
@@ -49,7 +49,10 @@ def given():
 
 def test_a_mapping_is_ranked(given):
     assert (given.best.title, given.estimator, len(given.runs)) == ("right", None, 3)
-    assert given.best.stability > 0.95
+    report = smvgen.verify(TRUTH, X, engine="explicit")
+    assert given.best.trust == report.trust
+    assert given.best.stability == min(cluster.stability for cluster in report.clusters) > 0.95
+    assert "stood in" in repr(given)
     assert np.array_equal(given.labels, TRUTH)
     assert "smvgen.verify(comparison.labels, X)" in repr(given)
 
@@ -100,7 +103,7 @@ def test_the_command_from_python_reads_the_table_in_the_same_way(file, capsys):
     assert_repeats(capsys, compare(table, "agglomerative", 3, metric="minkowski(p=3)").to_dict())
 
 
-@pytest.mark.parametrize("metric", ["cosine", "precomputed", "minkowski(p=3)"])
+@pytest.mark.parametrize("metric", ["cosine", "precomputed", lambda a, b: abs(a - b).max()])
 def test_any_metric_gets_algorithms_that_take_it(metric):
     data = pairwise_distances(X[:60]) if metric == "precomputed" else X[:60]
     found = compare(data, k=3, metric=metric)
@@ -123,6 +126,13 @@ def test_a_leaked_label_column_is_never_recommended(tmp_path, capsys):
     status, found = printed(capsys, "compare", tmp_path / "leak.csv", "-a", "kmeans", "-k", "3")
     assert status == 1
     assert "do not rely on it" in found["recommendation"] and "segment" in found["recommendation"]
+
+
+def test_an_id_column_is_never_recommended():
+    ids = np.arange(150) + 1000 * np.sort(TRUTH)
+    found = compare(pd.DataFrame({"customer_id": ids, "x": X[:, 0]}), KMeans(), 3)
+    assert not found.best.is_usable and "customer_id" in found.recommendation
+    assert 'class="card verdict valid"' not in found.to_html()
 
 
 def test_birch_builds_one_tree_for_every_k(monkeypatch):

@@ -4,8 +4,8 @@ from smvgen.reports import ranking as sentences
 from smvgen.reports.divisions import changes
 from smvgen.reports.html.flows import flow_chart
 from smvgen.reports.html.page import render_page
+from smvgen.reports.phrases import score
 from smvgen.reports.ranking import Ranking
-from smvgen.reports.ranking_text import share
 
 
 def comparison_html(ranking: Ranking, link: str = "") -> str:
@@ -17,5 +17,5 @@ def comparison_html(ranking: Ranking, link: str = "") -> str:
         link=link,
         chart=flow_chart(ranking.divisions),
         changes=changes,
-        share=share,
+        score=score,
     )

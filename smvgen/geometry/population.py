@@ -1,5 +1,6 @@
 """The objects that samples are drawn from, in an order that owes nothing to that of the rows."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,7 +83,7 @@ def _keys(space: Space, weights: Floats) -> Floats:
     if sparse.issparse(points):
         return np.asarray(points @ direction)
     if space.metric == "nan_euclidean":
-        points = np.nan_to_num(points, nan=np.e)
+        points = np.nan_to_num(points, nan=math.e)
     return np.asarray(np.einsum("ij,j->i", points, direction))
 
 

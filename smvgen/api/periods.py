@@ -3,7 +3,9 @@
 import hashlib
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +32,8 @@ class Given(NamedTuple):
     key: str
     """The same for the same data and run. Much cheaper than `run`."""
     run: Callable[[], Report | Trace]
+    is_dated: bool = False
+    """Its name is a time, which cannot come twice. A folder's name may."""
 
     def observed(self, number: int, with_stability: bool) -> Observed:
         run = self.run()
@@ -54,20 +58,13 @@ def given_run(run: Any, name: object = None) -> Given:
     return Given(named, _digest([trace.data_digest, trace.history.digest]), lambda: run)
 
 
-def given_runs(runs: Any) -> list[Given]:
-    if isinstance(runs, Mapping):
-        return [given_run(run, name) for name, run in runs.items()]
-    return [given_run(run) for run in runs]
-
-
 def given_tables(
     tables: Iterable[tuple[Any, Table]], cluster: Callable[[Table], Trace], recipe: str
-) -> list[Given]:
+) -> Iterator[Given]:
     """`recipe` spells out whatever else decides the clusters."""
-    return [
-        Given(str(name), _digest([recipe, *_content(table)]), partial(cluster, table))
-        for name, table in tables
-    ]
+    for name, table in tables:
+        key = _digest([recipe, *_content(table)])
+        yield Given(str(name), key, partial(cluster, table), is_dated=True)
 
 
 def _stored(folder: Path) -> Report | Trace:
@@ -96,8 +93,10 @@ def _digest(parts: Iterable[Any]) -> str:
 def _standings(run: Report | Trace, with_stability: bool) -> list[Standing]:
     """What a report has already measured is not measured again."""
     trace = run if isinstance(run, Trace) else run.trace
+    # A copy of the space has caches of its own, which do not pile up in the caller's traces.
+    trace = replace(trace, space=copy(trace.space))
     evidence, resamples = (None, None) if isinstance(run, Trace) else (run.evidence, run.resamples)
-    if evidence is None or not evidence.clusters:
+    if evidence is None:
         evidence = assess(
             trace.space, trace.history.final, trace.history.names, weights=trace.sample_weight
         )

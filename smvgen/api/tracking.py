@@ -1,15 +1,16 @@
 """`track`: follow clusters through periods, and check what happens to them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from smvgen import progress
 from smvgen.api.checking import labelled
 from smvgen.api.modelling import Settings
-from smvgen.api.periods import Given, given_runs, given_tables
+from smvgen.api.periods import Given, given_run, given_tables
 from smvgen.api.stored import MODEL_JSON
 from smvgen.api.timeline import Timeline, is_timeline, lineage_for
 from smvgen.diagnosis.answers import decide
@@ -27,6 +28,9 @@ from smvgen.reports.specs import spec_label
 from smvgen.tables import Table, read_periods
 from smvgen.traces import Trace
 from smvgen.tracking import Lineage, extended
+
+Named = Iterator[tuple[Any, Any]]
+"""Periods after their names, or after None."""
 
 
 class Earlier(NamedTuple):
@@ -58,42 +62,46 @@ def track(
         raise InputError(
             f"{next(iter(reading), 'estimator')} is for one long table: give time too."
         )
-    several = isinstance(periods, list | tuple | Mapping)
-    if time is None and not several and hasattr(periods, "columns"):
+    if time is None and hasattr(periods, "columns"):
         raise InputError("For one long table, name its column of periods: track(table, time=...).")
-    if not several:
-        alone = time is not None or not hasattr(periods, "__iter__") or isinstance(periods, str)
-        periods = [periods] if alone else list(periods)
-    earlier, periods = carried_on(periods)
+    earlier, named = carried_on(_named(periods, is_table=time is not None))
+    given: Iterable[Given]
     if time is None:
-        given = given_runs(periods)
+        given = (given_run(run, name) for name, run in named)
     elif (estimator is None) == (reading.get("labels") is None):
         raise InputError("Give either an estimator to cluster each period, or a column of labels.")
     else:
-        tables = [each for data in periods for each in read_periods(data, time, **reading)]
+        tables = (each for _, data in named for each in read_periods(data, time, **reading))
         given = given_tables(tables, partial(_clustered, estimator), repr(estimator))
     return follow(earlier, given, specs, engine, timeout)
 
 
-def carried_on(periods: Any) -> tuple[Earlier, Any]:
+def _named(periods: Any, is_table: bool) -> Named:
+    """Nothing is taken from a generator before its turn, so that only one period is in memory."""
+    if isinstance(periods, Mapping):
+        return iter(periods.items())
+    several = isinstance(periods, list | tuple if is_table else Iterable)
+    return zip(repeat(None), periods if several and not isinstance(periods, str) else [periods])
+
+
+def carried_on(periods: Named) -> tuple[Earlier, Named]:
     """The timeline that the periods start with, and the other periods."""
-    named = isinstance(periods, Mapping)
-    first = next(iter(periods.values() if named else periods), None)
+    start = list(islice(periods, 1))
+    first = start[0][1] if start else None
     if isinstance(first, Timeline):
         lineage, model = first.lineage, first.model
     elif isinstance(first, str | os.PathLike) and is_timeline(first):
         model = model_from_json(read_text(Path(first, MODEL_JSON)))
         lineage = lineage_for(Path(first), model)
     else:
-        return Earlier(Lineage(), []), periods
+        return Earlier(Lineage(), []), chain(start, periods)
     own = [SpecResult(x.name, x.text, None) for x in model.specs if x.role is Role.USER]
-    rest = dict(list(periods.items())[1:]) if named else periods[1:]
-    return Earlier(lineage, list(map(spec_label, own))), rest
+    return Earlier(lineage, list(map(spec_label, own))), periods
 
 
 def follow(
     earlier: Earlier,
-    given: Sequence[Given],
+    given: Iterable[Given],
     specs: Sequence[str],
     engine: EngineChoice,
     timeout: float,
@@ -104,18 +112,18 @@ def follow(
     specs = _combined(inherited, Settings(specs=specs).specs)
     checker = choose_engine(engine)
     with_stability = any("stability" in spec for spec in specs)
-    if done and not lineage.periods and _starts_with(given, done, with_stability):
+    if done and _starts_with(given := list(given), done, with_stability):
         lineage = done
-    known = {period.name: period.key for period in lineage.periods}
+    stored = {period.name: period.key for period in lineage.periods}
     for period in given:
         # A nightly job that is run twice adds nothing the second time.
-        if period.name and known.get(period.name) == period.key:
+        if period.name and stored.get(period.name) == period.key:
             continue
-        if period.name in known:
-            raise InputError(f"There are two different periods named {period.name}.")
+        if period.name in stored and period.is_dated:
+            raise InputError(f"The timeline already has a period {period.name}, with other data.")
         progress.tell(f"Period {period.name or len(lineage.periods) + 1}")
         observed = period.observed(len(lineage.periods) + 1, with_stability)
-        lineage, known[observed.name] = extended(lineage, observed), period.key
+        lineage = extended(lineage, observed)
     if not lineage.periods:
         raise InputError("There are no periods to follow.")
     progress.tell("Model checking")

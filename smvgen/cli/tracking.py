@@ -18,10 +18,10 @@ from smvgen.traces import Trace
 
 def track(arguments: Namespace) -> Outcome:
     specs, out, done = specs_from(arguments), arguments.out, None
-    earlier, paths = tracking.carried_on([arguments.data, *arguments.more])
+    earlier, rest = tracking.carried_on((None, path) for path in (arguments.data, *arguments.more))
     if out:
         require_free(out, timeline.FILES)
-    given = _periods(arguments, paths)
+    given = _periods(arguments, [path for _, path in rest])
     if out and not earlier.lineage.periods:
         done = timeline.stored_lineage(out)
         timeline.require_no_period_lost(out, done, [period.name or "" for period in given])
@@ -38,12 +38,12 @@ def _periods(arguments: Namespace, paths: list[str]) -> list[periods.Given]:
             option = next(iter(chosen)).replace("_", "-")
             dashes = "-" if len(option) == 1 else "--"
             raise InputError(f"{dashes}{option} is for one long table, so it needs --time.")
-        return periods.given_runs(paths)
+        return list(map(periods.given_run, paths))
     if refused := chosen.keys() & {"history", "restarts"}:
         raise InputError(f"--{min(refused)} is about one run, so it does not apply to --time.")
     options = table_options(arguments)
     tables = [each for path in paths for each in read_periods(path, arguments.time, **options)]
-    return periods.given_tables(tables, partial(_clustered, arguments), repr(chosen))
+    return list(periods.given_tables(tables, partial(_clustered, arguments), repr(chosen)))
 
 
 def _clustered(arguments: Namespace, table: Table) -> Trace:

@@ -144,6 +144,8 @@ def cluster_text(cluster: Cluster) -> str:
 
 def notes(found: Tracked) -> list[str]:
     texts = [f"Period {period.name}: {note}" for period in found.periods for note in period.notes]
+    if all(len(period.clusters) == 1 for period in found.periods):
+        texts.append("Every period is one cluster. To follow segments, set their number.")
     indices = indices_of(found.lineage)
     if any(name != index for name, index in indices.items()):
         places = [f"{index} for {name}" for name, index in indices.items()]

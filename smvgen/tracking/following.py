@@ -223,8 +223,10 @@ class _Step:
         return float(self.sizes @ variances.sum(axis=1))
 
     def _notes(self) -> Iterator[str]:
+        if dropped := len(self.observed.trace.source.dropped):
+            yield f"Rows with gaps were dropped ({dropped:,}), and count as absent."
         if self.ids is not None and self.ids.null_count:
-            yield f"{self.ids.null_count:,} rows have a blank or repeated id, and are not followed."
+            yield f"Rows with a blank or repeated id are not followed ({self.ids.null_count:,})."
         before, after = self.past.snapshots.get(self.place - 1), self.snapshot
         if before and after and before.features and after.features:
             compared = pool.features if (pool := self._pools.get(self.place - 1)) else []

@@ -98,7 +98,7 @@ class Answers:
         return formula if known else None
 
     def evidence(self, name: str) -> tuple[Counterexample, Walk]:
-        path = self.by_name[name].counterexample
+        path = self.by_name[name].counterexample if name in self.by_name else None
         if path is None:
             raise self.fault(f"The counterexample of {name} is missing.")
         return path, self._walks[id(path)]

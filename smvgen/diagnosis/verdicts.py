@@ -45,7 +45,7 @@ def diagnose(
 
 def _process(answers: Answers, trace: Trace) -> Process | None:
     specs = answers.results(Role.PROCESS, explained=False)
-    if not specs or built_in.WHOLE_RUN in answers.missing:
+    if not specs or built_in.WHOLE_RUN not in answers.by_name:
         return None
     run = answers.model.runs[0]
     if run.why_inconclusive:

@@ -13,7 +13,7 @@ from smvgen.engines.protocol import Answer, Question, SpecAnswer
 from smvgen.engines.scrutiny import scrutinised
 from smvgen.errors import EngineCrashError, EngineUnavailableError, InputError
 
-_BUILT, _FINISHED = "smvgen_built", "smvgen_finished"
+_BUILT, _VARIABLES, _FINISHED = "smvgen_built", "smvgen_variables", "smvgen_finished"
 _LISTED = re.compile(r"^\d+ :(.*)\n\s*\[(\w+)\s+(\w+)\s+(\S+)\s+(\S+)\]", re.MULTILINE)
 _KINDS = {"Invar": "invariant", "Quantitative": "COMPUTE"}
 
@@ -45,7 +45,13 @@ class Executable:
             raise EngineCrashError(f"{self.location} did not print what NuSMV prints.")
         # It prints six significant digits, so only a plain integer is exact.
         count = re.search(r"reachable states: (\d+) ", printed)
-        return Answer(output.read_banner(printed), self._specs(printed), count and int(count[1]))
+        variables = re.findall(r"(?m)^\s*(\S+) : ", printed.rpartition(_VARIABLES)[2])
+        return Answer(
+            output.read_banner(printed),
+            self._specs(printed.partition(_VARIABLES)[0]),
+            count and int(count[1]),
+            variables=frozenset(variables),
+        )
 
     def _run(self, question: Question) -> tuple[int, str, str]:
         with tempfile.TemporaryDirectory(prefix="smvgen-") as folder:
@@ -101,6 +107,8 @@ def _commands(question: Question) -> list[str]:
         *([] if question.counterexamples else ["unset counter_examples"]),
         "check_property",
         "show_property",
+        f"echo {_VARIABLES}",
+        *(["show_vars -V -s -f -i"] if question.watch is None else []),
         f"echo {_FINISHED}",
         "quit",
     ]

@@ -73,6 +73,8 @@ class Answer:
     reachable_states: int | None = None
     """Exact, if it was asked for and the engine can count that far."""
     warnings: tuple[str, ...] = ()
+    variables: frozenset[str] = frozenset()
+    """From an engine whose traces also hold DEFINEs that belong to no single state."""
 
 
 @runtime_checkable

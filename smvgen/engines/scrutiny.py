@@ -2,16 +2,17 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from smvgen.engines.faults import COMPASSION_WARNING, REFUSALS, NoFairPathError
 from smvgen.engines.protocol import Answer, Counterexample, Question, SpecAnswer
-from smvgen.errors import EngineCrashError, ModelError
+from smvgen.errors import EngineCrashError, EngineTimeoutError, ModelError
 
 Ask = Callable[[Question], Answer]
 _PROBE, _POSITION = "smvgen_no_fair_path", "smvgen_position"
-_NO_TRACES = "The engine crashed on the trace of a bounded operator, so CTL specs have none here."
+_CRASHED = "The engine crashed on the trace of a bounded operator, so no spec has one here."
+_STUCK = "The engine did not finish a trace under COMPASSION, so no spec has one here."
 _COMMENT = re.compile(r"/--.*?--/|--[^\n]*", re.DOTALL)
 _BRANCHING = re.compile(r"\b[AE](?:[FGX]\b| *\[)")
 
@@ -24,14 +25,14 @@ def scrutinised(ask: Ask, question: Question) -> Answer:
         if not _declares(question.smv, "ABF", "EBG", "BU"):
             raise
         answer = _minding_compassion(ask, replace(question, counterexamples=False))
-        return replace(answer, warnings=(*answer.warnings, _NO_TRACES))
+        return replace(answer, warnings=(*answer.warnings, _CRASHED))
     if question.watch is not None:
         return answer  # a loop cannot be tried without all its values, and a run's are alike
 
     def on_lasso(path: Counterexample, start: int) -> Answer:
-        smv = _added_to_main(question.smv, _held_to(path, start))
+        smv = _added_to_main(question.smv, _held_to(path, start, answer.variables))
         seconds = max(deadline - time.monotonic(), 1)
-        return _minding_compassion(ask, Question(smv, watch=frozenset(), timeout=seconds))
+        return _minding_compassion(ask, Question(smv, timeout=seconds, counterexamples=False))
 
     specs = list(answer.specs)
     for position, spec in enumerate(specs):
@@ -50,13 +51,26 @@ def _minding_compassion(ask: Ask, question: Question) -> Answer:
     if not _declares(question.smv, "COMPASSION"):
         return ask(question)
     probed = _added_to_main(question.smv, f"LTLSPEC NAME {_PROBE} := FALSE;")
-    answer = ask(replace(question, smv=probed))
+    started = time.monotonic()
+    answer = ask(replace(question, smv=probed, counterexamples=False))
     if any(spec.name == _PROBE and spec.holds for spec in answer.specs):
         raise REFUSALS["no fair path"]()
-    given = [spec for spec in answer.specs if spec.name != _PROBE]
-    specs = [undecided(spec) if _is_branching(spec) else spec for spec in given]
-    warnings = (COMPASSION_WARNING,) if any(map(_is_branching, given)) else ()
-    return replace(answer, specs=tuple(specs), warnings=warnings)
+    answer = replace(answer, specs=tuple(spec for spec in answer.specs if spec.name != _PROBE))
+    refuted = any(spec.holds is False and not _is_branching(spec) for spec in answer.specs)
+    if question.counterexamples and refuted:
+        answer = _with_traces(ask, question, answer, time.monotonic() - started)
+    specs = [undecided(spec) if _is_branching(spec) else spec for spec in answer.specs]
+    warnings = (COMPASSION_WARNING,) if any(map(_is_branching, answer.specs)) else ()
+    return replace(answer, specs=tuple(specs), warnings=(*answer.warnings, *warnings))
+
+
+def _with_traces(ask: Ask, question: Question, verdicts: Answer, seconds_taken: float) -> Answer:
+    """NuSMV 2.5.4 can search for ever for a loop that meets a COMPASSION constraint."""
+    patience = min(3 + 20 * seconds_taken, max(question.timeout - seconds_taken, 1))
+    try:
+        return ask(replace(question, timeout=patience))
+    except EngineTimeoutError:
+        return replace(verdicts, warnings=(_STUCK,))
 
 
 def undecided(spec: SpecAnswer) -> SpecAnswer:
@@ -94,7 +108,7 @@ def _real_loop(
     return None
 
 
-def _held_to(path: Counterexample, start: int) -> str:
+def _held_to(path: Counterexample, start: int, variables: Collection[str]) -> str:
     """SMV that leaves a model this one path, looping back to `start`."""
     last = len(path.changes) - 2
     sections = [
@@ -103,11 +117,15 @@ def _held_to(path: Counterexample, start: int) -> str:
         f"TRANS next({_POSITION}) = ({_POSITION} = {last} ? {start} : {_POSITION} + 1);",
     ]
     values = dict(path.changes[0])
+
+    def equations(names: Iterable[str]) -> list[str]:
+        return [f"{name} = {values[name]}" for name in names if name in variables or not variables]
+
     for position, changes in enumerate(path.changes[1:]):
         # The first state has no inputs, and each later one lists those that led to it.
-        state = [f"{name} = {values[name]}" for name in path.changes[0]]
+        state = equations(name for name in values if name in path.changes[0])
         values.update(changes)
-        inputs = [f"{name} = {values[name]}" for name in values if name not in path.changes[0]]
+        inputs = equations(name for name in values if name not in path.changes[0])
         sections.append(f"INVAR {_POSITION} = {position} -> {_all_of(state)};")
         sections.append(f"TRANS {_POSITION} = {position} -> {_all_of(inputs)};")
     return " ".join(sections)

@@ -4,7 +4,7 @@ Format 2 added the kind, the resamples, the states' labels and the specs as they
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from smvgen.errors import InputError
@@ -83,7 +83,7 @@ def _model(document: dict[str, Any]) -> Model:
         encoding=document["encoding"],
         fingerprint=document["fingerprint"],
         kind=kind,
-        resampling=_resampling(stored) if stored else None,
+        resampling=_resampling(stored, known) if stored else None,
     )
     ranges = (bounds for proposition in known.values() for bounds in proposition.ranges)
     if not model.runs or not all(0 <= low <= high < model.n_states for low, high in ranges):
@@ -104,9 +104,10 @@ def _runs(items: list[dict[str, Any]], with_indices: bool) -> Iterator[Run]:
         yield run
 
 
-def _resampling(item: dict[str, Any]) -> Resampling:
+def _resampling(item: dict[str, Any], known: Collection[str]) -> Resampling:
     clusters, indices = tuple(item["clusters"]), tuple(map(int, item["indices"]))
     jaccard = tuple(tuple(map(float, row)) for row in item["jaccard"])
-    if any(len(row) != len(clusters) for row in (indices, *jaccard)):
+    named = all(f"{family}[{i}]" in known for family in ("stable", "lost") for i in indices)
+    if not named or any(len(row) != len(clusters) for row in (indices, *jaccard)):
         raise ValueError("its resamples do not fit together")
     return Resampling(clusters, indices, jaccard)

@@ -3,7 +3,7 @@
 import pytest
 
 import smvgen
-from smvgen.errors import InputError
+from smvgen.errors import InputError, ModelError
 from tests.samples import CASES, case_trace
 
 
@@ -110,3 +110,72 @@ def test_an_edited_definition_3_gives_no_verdict(tmp_path, mapped_back):
     found = mapped_back(edit(tmp_path, "EF (conv & deal & maxDunn & minDiam);", "EF conv;"))
     assert found.process is None
     assert [spec.formula for spec in found.specs] == ["EF conv"]
+
+
+def append(folder, text):
+    with (folder / "model.smv").open("a") as file:
+        file.write(f"\n{text}\n")
+    return folder / "model.smv"
+
+
+@pytest.mark.parametrize("name", ["spec_1", "obeys_graph"])
+def test_a_deleted_spec_is_no_pass(tmp_path, mapped_back, name):
+    assert stored(tmp_path, "steady", specs=["EF conv"]).passed("process")
+    found = mapped_back(edit(tmp_path, f"CTLSPEC NAME {name}", "--"))
+    assert (found.missing, found.passed("process")) == ([name], False)
+    assert name in str(found)
+
+
+@pytest.mark.parametrize("constraint", ["COMPASSION (done, !done)", "COMPASSION (done, conv)"])
+def test_compassion_is_no_pass(tmp_path, mapped_back, constraint):
+    stored(tmp_path, "steady")
+    try:
+        found = mapped_back(append(tmp_path, f"{constraint} LTLSPEC G !conv"))
+    except ModelError as error:
+        assert "No fair" in str(error) and "!done" in constraint
+    else:
+        assert found.edited and not found.specs[0].holds and not found.passed("process")
+        assert "may be wrong" in " ".join(str(found).split())
+
+
+def test_steps_that_turn_an_added_spec_true_are_an_edit(tmp_path, mapped_back):
+    stored(tmp_path, "steady")
+    edit(tmp_path, "done : next", "step = 0ud4_1 : next(step) = 0ud4_3; done : next")
+    assert mapped_back(append(tmp_path, "LTLSPEC X X X X X X X X X done")).edited
+
+
+def test_verdicts_without_counterexamples(tmp_path, by_hand):
+    report = stored(tmp_path, specs=["G DunnUp"])
+    found = explained(tmp_path, by_hand(tmp_path / "model.smv", "-dcx"))
+    assert (found.process, found.specs) == (report.process, report.specs)
+
+
+@pytest.mark.parametrize(
+    "added", ["LTLSPEC NAME mine := G DunnUp", "CTLSPEC NAME mine := AF FALSE"]
+)
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "check_property -P mine; show_traces -p 4 -o {}",
+        "check_property; show_traces -a -p 4 -o {}",
+        "set default_trace_plugin 4; check_property",
+        "set default_trace_plugin 4; check_ctlspec; check_ltlspec",
+    ],
+)
+def test_a_false_spec_shows_in_xml(tmp_path, by_hand, added, commands):
+    stored(tmp_path)
+    xml = tmp_path / "t.xml"
+    (tmp_path / "script").write_text(f"go; {commands.format(xml)}; quit\n".replace("; ", "\n"))
+    printed = by_hand(append(tmp_path, added), "-source", tmp_path / "script")
+    found = explained(tmp_path, xml.read_text() if xml.exists() else printed)
+    assert [spec.holds for spec in found.specs] == [False]
+    assert (found.process.verdict, found.passed("never")) == ("invalid", False)
+
+
+def test_the_traces_of_recorded_specs_are_no_added_ones(tmp_path, by_hand):
+    smvgen.check(case_trace("paper-figure-5"), engine="explicit").save(tmp_path)
+    script = f"go\ncheck_property\nshow_traces -a -p 4 -o {tmp_path}/t.xml\nquit\n"
+    (tmp_path / "script").write_text(script)
+    by_hand(tmp_path / "model.smv", "-source", tmp_path / "script")
+    found = smvgen.explain(tmp_path, tmp_path / "t.xml")
+    assert (found.specs, found.missing, found.edited) == ([], [], [])

@@ -1,16 +1,17 @@
 """All engines and both encodings give the same answers."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import smvgen
 from smvgen import limits
 from smvgen.traces import Origin
-from tests.samples import formulas, random_trace, seeds
+from tests.samples import ATOMS, NAMES, formulas, formulas_over, random_trace, seeds
 
 
 def outcomes(traces, specs, pynusmv, nusmv):
@@ -25,14 +26,16 @@ def outcomes(traces, specs, pynusmv, nusmv):
         )
 
 
-@given(seed=seeds, specs=st.lists(formulas, min_size=4, max_size=8))
+@settings(max_examples=25)
+@given(seed=seeds, specs=st.lists(formulas, min_size=8, max_size=12))
 def test_on_one_run(pynusmv, nusmv, seed, specs):
     first, *others = outcomes(random_trace(seed), specs, pynusmv, nusmv)
     for other in others:
         assert other.process == first.process
-        assert [spec.holds for spec in other.specs] == [spec.holds for spec in first.specs]
+        assert other.specs == first.specs
 
 
+@settings(max_examples=25)
 @given(run_seeds=st.lists(seeds, min_size=2, max_size=4, unique=True), spec=formulas)
 def test_on_restarts(pynusmv, nusmv, run_seeds, spec):
     X = np.random.default_rng(0).normal(size=(6, 1))
@@ -51,6 +54,22 @@ def test_on_restarts(pynusmv, nusmv, run_seeds, spec):
         assert tally.witness in (valid or [None])
         assert tally.offender in (invalid or [None])
         assert replace(report.process, specs=[]) == replace(alone[run_seeds[0]], specs=[])
+
+
+@given(run_seeds=st.lists(seeds, min_size=2, max_size=3), spec=formulas_over(NAMES + ATOMS))
+def test_restarts_that_start_differently_are_each_judged_as_if_alone(run_seeds, spec):
+    X = np.random.default_rng(0).normal(size=(6, 1))
+    traces = [random_trace(seed, X) for seed in run_seeds]
+    every_path = "G [0,0]" if spec.logic == "LTL" else "ABG 0..0"
+
+    def holds(runs):
+        calls = count()  # `first` holds in the first restart's first iteration alone
+        own = {"first": lambda *_: next(calls) == 0}
+        specs = [f"{every_path} (({spec}) & (first | !first))"]
+        report = smvgen.check(runs, checks=[], specs=specs, propositions=own, engine="explicit")
+        return report.specs[0].holds
+
+    assert holds(traces) == all(map(holds, traces))
 
 
 @pytest.mark.parametrize("wrapping", ["A [FALSE U {}]", "AG {}", "AX {}", "E [conv U {}]"])

@@ -15,6 +15,10 @@ from tests.samples import NAMES, formulas
         ("a <-> b -> c", "(a <-> b) -> c"),
         ("AG a -> b", "(AG a) -> b"),
         ("!EF a & b", "(!(EF a)) & b"),
+        ("a U b & c", "(a U b) & c"),
+        ("G a U b V c", "((G a) U b) V c"),
+        ("AG size(0)>=-1.5->b", "(AG (size(0) >= -1.5)) -> b"),
+        ("ABF 1..2 a & b", "(ABF 1..2 a) & b"),
         ("a xor b | c", "(a xor b) | c"),
         ("E[a&b U A[b U rs [ 02 ]]]", "E [(a & b) U (A [b U rs[2]])]"),
     ],
@@ -27,6 +31,7 @@ def test_precedence_is_nusmvs(text, meaning):
 def test_printing_keeps_the_meaning(formula):
     parsed = parse(str(formula))
     assert parse(str(parsed)) == parsed
+    assert parsed.leaves() == formula.leaves()
 
 
 def test_a_typo_is_pointed_at():
@@ -56,7 +61,17 @@ def test_nothing_but_one_formula_is_taken(text):
         parse(text, NAMES)
 
 
-@pytest.mark.parametrize("text", ["!" * 5000 + "a", "(" * 3000, "a xor " * 500 + "a", "a" * 10_001])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "!" * 5000 + "a",
+        "(" * 3000,
+        "a xor " * 500 + "a",
+        "a" * 10_001,
+        "F [0,33] a",
+        "ABF 0..1 " * 20 + "a",
+    ],
+)
 def test_limits(text):
     with pytest.raises(LimitError):
         parse(text)

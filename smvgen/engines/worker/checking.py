@@ -1,12 +1,16 @@
 """Loads one model and decides its specs with PyNuSMV's BDD API."""
 
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, Optional, Tuple
 
 from pynusmv import glob, mc, prop
+from pynusmv_lower_interface.nusmv.dd import dd
+from pynusmv_lower_interface.nusmv.ltl import ltl
+from pynusmv_lower_interface.nusmv.mc import mc as low_mc
+from pynusmv_lower_interface.nusmv.node import node
 from pynusmv_lower_interface.nusmv.prop import prop as low_prop
 
 from .counting import count_states
-from .decoding import Decoder, as_changes, repeats
+from .decoding import Decoder, as_changes
 
 KINDS = {"CTL": "CTL", "LTL": "LTL", "PSL": "PSL", "Invariant": "invariant", "Compute": "COMPUTE"}
 Verdict = Tuple[Optional[bool], Any]
@@ -33,9 +37,7 @@ def answer(path: str, question: Dict[str, Any]) -> Dict[str, Any]:
     specs = []
     for spec in database:
         kind = kinds[spec.type]
-        decide = (
-            _ctl_verdict if kind == "CTL" and not question["counterexamples"] else DECIDERS[kind]
-        )
+        decide = DECIDERS[kind] if question["counterexamples"] else VERDICTS[kind]
         holds, counterexample = decide(fsm, spec, decoder)
         named = low_prop.Prop_get_name(spec._ptr) is not None
         specs.append([spec.name if named else "", str(spec.expr), kind, holds, counterexample])
@@ -57,7 +59,12 @@ def _ctl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
     failing = _failing(fsm, spec)
     if failing.is_false():
         return True, None
-    return False, decoder.path(mc.explain(fsm, fsm.pick_one_state(failing), spec.exprcore))
+    state = fsm.pick_one_state(failing)
+    start = node.cons(node.bdd2node(dd.bdd_dup(state._ptr)), None)
+    explanation = low_mc.explain(fsm._ptr, fsm.bddEnc._ptr, start, spec.exprcore._ptr, None)
+    if explanation is None:  # no path shows it
+        return False, as_changes([decoder.values(state._ptr)], [])
+    return False, decoder.explanation(explanation)
 
 
 def _invariant(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
@@ -75,16 +82,23 @@ def _invariant(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
     states = [fsm.pick_one_state(layers.pop() & failing)]
     while layers:
         states.append(fsm.pick_one_state(layers.pop() & fsm.pre(states[-1])))
-    return False, as_changes([decoder.values(state) for state in reversed(states)], [])
+    return False, as_changes([decoder.values(state._ptr) for state in reversed(states)], [])
 
 
-def _ltl(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
-    holds, path = mc.check_explain_ltl_spec(spec.expr)
-    if holds:
-        return True, None
-    states = list(path[::2])
-    inputs: List[Dict[str, str]] = [{}, *path[1::2]]
-    return False, as_changes([{**a, **b} for a, b in zip(inputs, states)], repeats(states))
+def _ltl_verdict(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
+    return _ltl(fsm, spec, None)
+
+
+def _ltl(fsm: Any, spec: Any, decoder: Optional[Decoder]) -> Verdict:
+    check = ltl.Ltl_StructCheckLtlSpec_create(spec._ptr)
+    ltl.Ltl_StructCheckLtlSpec_build(check)
+    ltl.Ltl_StructCheckLtlSpec_check(check)
+    holds, path = spec.status == low_prop.Prop_True, None
+    if decoder and not holds:
+        trace = ltl.Ltl_StructCheckLtlSpec_build_counter_example(check, decoder.variables)
+        path = decoder.trace(trace)
+    ltl.Ltl_StructCheckLtlSpec_destroy(check)
+    return holds, path
 
 
 def _by_nusmv(fsm: Any, spec: Any, decoder: Decoder) -> Verdict:
@@ -104,3 +118,4 @@ DECIDERS = {
     "PSL": _by_nusmv,
     "COMPUTE": _undecided,
 }
+VERDICTS = {**DECIDERS, "CTL": _ctl_verdict, "LTL": _ltl_verdict}

@@ -1,0 +1,51 @@
+"""A false spec points at the iteration that breaks it, whichever path the engine prints."""
+
+import pytest
+
+import smvgen
+from tests.samples import case_trace
+
+PROPOSITIONS = {
+    "ask": [0, 1, 0, 0, 1, 0, 0, 0, 0],
+    "reply": [0, 0, 0, 1, 0, 0, 0, 0, 0],
+    "fine": [1, 1, 1, 1, 1, 1, 0, 1, 0],
+}
+BROKEN_IN = {
+    "AG (ask -> AF reply)": 5,
+    "G (ask -> F reply)": 5,
+    "AG (ask -> ABF 0..1 reply)": 2,
+    "G (ask -> F [0,2] reply)": 5,
+    "G (ask -> X reply)": 3,
+    "G (ask -> G fine)": 7,
+    "G fine & G !reply": 4,
+    "!F reply": 4,
+    "G (ask -> O reply)": 2,
+    "G F reply": 5,
+    "F G fine": 9,
+    "AF AG fine": 9,
+    "fine U done": 7,
+    "A [fine U done]": 7,
+    "done V fine": 7,
+    "ABF 0..3 reply": 3,
+    "ABG 5..8 fine": 7,
+    "AG ask": 1,
+    "F (ask & reply)": "the whole run",
+    "AF (ask & reply)": "the whole run",
+}
+
+
+@pytest.mark.parametrize("encoding", ["compact", "paper"])
+def test_the_iteration(engine, encoding):
+    if encoding == "paper" and engine.location == "built in":
+        pytest.skip("the explicit engine reads no SMV")
+    report = smvgen.check(
+        case_trace("steady"),
+        checks=[],
+        specs=list(BROKEN_IN),
+        propositions=PROPOSITIONS,
+        engine=engine,
+        encoding=encoding,
+    )
+    paths = [spec.counterexample for spec in report.specs]
+    found = ["the whole run" if path.reaches_end else path.iterations[-1] for path in paths]
+    assert dict(zip(BROKEN_IN, found, strict=True)) == BROKEN_IN

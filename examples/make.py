@@ -25,13 +25,31 @@ def iris():
     write("iris-history.csv", [f"step{i + 1}" for i in range(len(history))], history.T + 1)
 
 
+CENTRES = np.array([[20, 20], [25, 70], [70, 30], [80, 75]])
+SHOPS = ["shop_id", "online", "evening"]
+
+
+def shop_rows(shares, first=1):
+    return [[f"S{number:03}", *row] for number, row in enumerate(shares.round(1), first)]
+
+
 def shops():
     """Generated: 400 shops in four groups, by their shares of online and of evening sales."""
     rng = np.random.default_rng(0)
-    centres = np.array([[20, 20], [25, 70], [70, 30], [80, 75]])
-    shares = (centres[rng.integers(4, size=400)] + rng.normal(0, 6, (400, 2))).round(1)
-    rows = ([f"S{number:03}", *row] for number, row in enumerate(shares, 1))
-    write("shops.csv", ["shop_id", "online", "evening"], rows)
+    groups = rng.integers(4, size=400)
+    write("shops.csv", SHOPS, shop_rows(CENTRES[groups] + rng.normal(0, 6, (400, 2))))
+
+    # One from each group, and one that is like none of them.
+    new = np.vstack([CENTRES + rng.normal(0, 4, (4, 2)), [[99, 1]]])
+    write("shops-new.csv", SHOPS, shop_rows(new, first=401))
+
+    # The same shops in three more months. In the last, the first group opens in the evening.
+    rows = []
+    for month in ("2026-02", "2026-03", "2026-04"):
+        now = np.where(groups == 0, 1, groups) if month == "2026-04" else groups
+        shares = (CENTRES[now] + rng.normal(0, 6, (400, 2))).clip(0, 100)
+        rows += [[month, *row] for row in shop_rows(shares)]
+    write("shops-months.csv", ["month", *SHOPS], rows)
 
 
 if __name__ == "__main__":

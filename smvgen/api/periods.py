@@ -23,7 +23,6 @@ from smvgen.structure import TRUSTED, assess
 from smvgen.tables import Table
 from smvgen.traces import Trace
 from smvgen.tracking import Observed, Standing
-from smvgen.version import __version__
 
 
 class Given(NamedTuple):
@@ -41,7 +40,22 @@ class Given(NamedTuple):
         return Observed(self.name or str(number), self.key, trace, _standings(run, with_stability))
 
 
-def given_run(run: Any, name: object = None) -> Given:
+def given_periods(
+    named: Iterable[tuple[Any, Any]], from_table: Callable[[Any], Iterable[Given]] | None = None
+) -> Iterator[Given]:
+    """With `from_table`, whatever is no run is a long table."""
+    for name, period in named:
+        is_path = isinstance(period, str | os.PathLike)
+        is_run = (
+            Path(period, MODEL_JSON).is_file() if is_path else isinstance(period, Report | Trace)
+        )
+        if from_table and not is_run:
+            yield from from_table(period)
+        else:
+            yield _given_run(period, name)
+
+
+def _given_run(run: Any, name: object) -> Given:
     named = None if name is None else str(name)
     if isinstance(run, str | os.PathLike):
         folder = Path(run)
@@ -75,7 +89,6 @@ def _stored(folder: Path) -> Report | Trace:
 def _content(table: Table) -> list[Any]:
     ids, labels = table.source.ids, table.labels
     return [
-        __version__,
         repr(table.source.preparation),
         np.ascontiguousarray(table.features).data,
         "" if ids is None else "\0".join(ids),

@@ -17,14 +17,17 @@ from smvgen.arrays import NOISE
 from smvgen.diagnosis.answers import Answers
 from smvgen.diagnosis.timeline import in_periods
 from smvgen.errors import InputError, OutputError
-from smvgen.files import Content, write_folder
+from smvgen.files import Content, read_text, write_folder
 from smvgen.model.chains import fingerprint_of
 from smvgen.model.model import Model, Role
 from smvgen.model.rendering import render_model
-from smvgen.model.storage import model_to_json
+from smvgen.model.storage import model_from_json, model_to_json
 from smvgen.model.timeline import identity_of
-from smvgen.reports import timeline as reports
+from smvgen.reports.moves import MOVE_COLUMNS, move_rows, write_moves
 from smvgen.reports.objects import as_frame
+from smvgen.reports.timeline import Tracked
+from smvgen.reports.timeline_document import timeline_dict
+from smvgen.reports.timeline_text import timeline_text
 from smvgen.tracking import Lineage, members
 
 MOVES = "moves.csv"
@@ -33,7 +36,7 @@ FAIL_ON = ("any", "never")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Timeline(reports.Tracked):
+class Timeline(Tracked):
     @classmethod
     def of(cls, lineage: Lineage, answers: Answers) -> "Timeline":
         return cls(
@@ -66,12 +69,12 @@ class Timeline(reports.Tracked):
 
     def moves(self) -> Any:
         """A pandas frame of every object that moved, joined or left."""
-        rows = np.array([*reports.move_rows(self.lineage)], object).reshape(-1, 5)
-        return as_frame(dict(zip(reports.MOVE_COLUMNS, rows.T, strict=True)))
+        rows = np.array([*move_rows(self.lineage)], object).reshape(-1, 5)
+        return as_frame(dict(zip(MOVE_COLUMNS, rows.T, strict=True)))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return reports.timeline_dict(self)
+        return timeline_dict(self)
 
     def to_html(self) -> str:
         """One self-contained page."""
@@ -91,12 +94,12 @@ class Timeline(reports.Tracked):
             LINEAGE: partial(write_archive, self.lineage),
             REPORT_JSON: json.dumps(self.to_dict(), allow_nan=False) + "\n",
             REPORT_HTML: self.to_html(),
-            MOVES: partial(reports.write_moves, self.lineage),
+            MOVES: partial(write_moves, self.lineage),
         }
         write_folder(Path(folder), contents)
 
     def __repr__(self) -> str:
-        return reports.timeline_text(self)
+        return timeline_text(self)
 
     def _repr_html_(self) -> str:
         from smvgen.reports.html import framed
@@ -113,18 +116,14 @@ def stored_lineage(folder: Path) -> Lineage:
     return read_archive(Lineage, folder / LINEAGE) if is_timeline(folder) else Lineage()
 
 
-def lineage_for(folder: Path, model: Model) -> Lineage:
+def open_timeline(folder: Path) -> tuple[Lineage, Model]:
     lineage = read_archive(Lineage, folder / LINEAGE)
+    model = model_from_json(read_text(folder / MODEL_JSON))
     if model.fingerprint != fingerprint_of(
         identity_of(lineage), model.propositions, model.encoding
     ):
         raise InputError(f"{MODEL_JSON} and {LINEAGE} in {folder} are not of the same timeline.")
-    return lineage
-
-
-def explain_timeline(folder: Path, answers: Answers) -> Timeline:
-    """Answers from outside about a stored timeline's model, mapped back to its periods."""
-    return Timeline.of(lineage_for(folder, answers.model), answers)
+    return lineage, model
 
 
 def require_no_period_lost(folder: Path, stored: Lineage, names: list[str]) -> None:

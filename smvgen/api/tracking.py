@@ -10,24 +10,22 @@ from typing import Any, NamedTuple
 from smvgen import progress
 from smvgen.api.checking import labelled
 from smvgen.api.modelling import Settings
-from smvgen.api.periods import Given, given_run, given_tables
-from smvgen.api.stored import MODEL_JSON
-from smvgen.api.timeline import Timeline, is_timeline, lineage_for
+from smvgen.api.periods import Given, given_periods, given_tables
+from smvgen.api.timeline import Timeline, is_timeline, open_timeline
 from smvgen.diagnosis.answers import decide
 from smvgen.diagnosis.findings import SpecResult
 from smvgen.engines.choice import EngineChoice, choose_engine
 from smvgen.engines.protocol import DEFAULT_TIMEOUT
 from smvgen.errors import InputError
-from smvgen.files import read_text
 from smvgen.model.model import Role
 from smvgen.model.own_specs import read_spec
 from smvgen.model.rendering import render_model
-from smvgen.model.storage import model_from_json
-from smvgen.model.timeline import timeline_model
+from smvgen.model.timeline import indices_of, timeline_model
 from smvgen.reports.specs import spec_label
 from smvgen.tables import Table, read_periods
 from smvgen.traces import Trace
 from smvgen.tracking import Lineage, extended
+from smvgen.tracking.names import with_names
 
 Named = Iterator[tuple[Any, Any]]
 """Periods after their names, or after None."""
@@ -45,6 +43,7 @@ def track(
     *,
     time: str | None = None,
     estimator: Any = None,
+    names: Mapping[Any, Any] | None = None,
     specs: Sequence[str] = (),
     engine: EngineChoice = "auto",
     timeout: float = DEFAULT_TIMEOUT,
@@ -54,8 +53,9 @@ def track(
 
     periods: Reports, Traces or stored runs in the order of time, or a mapping from the periods'
         names to them. The first may be a Timeline or its folder, to carry on with its specs.
-    time: the column of periods, if `periods` is one long table instead. `estimator` then clusters
+    time: the column of periods, if `periods` is or holds a long table. `estimator` then clusters
         each period, unless `labels` names a column. Other keywords go to `read_table`.
+    names: your own for some lasting clusters, such as {3: "trade"}.
     specs: formulas of your own, such as "AG (alive[2] -> AX alive[2])".
     """
     if time is None and (reading or estimator is not None):
@@ -65,15 +65,16 @@ def track(
     if time is None and hasattr(periods, "columns"):
         raise InputError("For one long table, name its column of periods: track(table, time=...).")
     earlier, named = carried_on(_named(periods, is_table=time is not None))
-    given: Iterable[Given]
-    if time is None:
-        given = (given_run(run, name) for name, run in named)
-    elif (estimator is None) == (reading.get("labels") is None):
+    if time is not None and (estimator is None) == (reading.get("labels") is None):
         raise InputError("Give either an estimator to cluster each period, or a column of labels.")
-    else:
-        tables = (each for _, data in named for each in read_periods(data, time, **reading))
-        given = given_tables(tables, partial(_clustered, estimator), repr(estimator))
-    return follow(earlier, given, specs, engine, timeout)
+
+    def from_table(data: Any) -> Iterator[Given]:
+        assert time is not None
+        tables = read_periods(data, time, **reading)
+        return given_tables(tables, partial(_clustered, estimator), repr(estimator))
+
+    given = given_periods(named, None if time is None else from_table)
+    return follow(earlier, given, specs, names or {}, engine, timeout)
 
 
 def _named(periods: Any, is_table: bool) -> Named:
@@ -91,8 +92,7 @@ def carried_on(periods: Named) -> tuple[Earlier, Named]:
     if isinstance(first, Timeline):
         lineage, model = first.lineage, first.model
     elif isinstance(first, str | os.PathLike) and is_timeline(first):
-        model = model_from_json(read_text(Path(first, MODEL_JSON)))
-        lineage = lineage_for(Path(first), model)
+        lineage, model = open_timeline(Path(first))
     else:
         return Earlier(Lineage(), []), chain(start, periods)
     own = [SpecResult(x.name, x.text, None) for x in model.specs if x.role is Role.USER]
@@ -103,6 +103,7 @@ def follow(
     earlier: Earlier,
     given: Iterable[Given],
     specs: Sequence[str],
+    names: Mapping[Any, Any],
     engine: EngineChoice,
     timeout: float,
     done: Lineage | None = None,
@@ -126,6 +127,13 @@ def follow(
         lineage = extended(lineage, observed)
     if not lineage.periods:
         raise InputError("There are no periods to follow.")
+    named = with_names(lineage, names)
+    if inherited and [*indices_of(named).values()] != [*indices_of(lineage).values()]:
+        raise InputError(
+            "These names would change the i of alive[i], and so the meaning of the timeline's "
+            "stored specs. Name the clusters before you add specs."
+        )
+    lineage = named
     progress.tell("Model checking")
     model = timeline_model(lineage, specs)
     return Timeline.of(lineage, decide(model, render_model(model), checker, timeout))

@@ -1,6 +1,7 @@
 """`track`: follow clusters through stored runs, or through the periods of one long table."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -21,29 +22,34 @@ def track(arguments: Namespace) -> Outcome:
     earlier, rest = tracking.carried_on((None, path) for path in (arguments.data, *arguments.more))
     if out:
         require_free(out, timeline.FILES)
-    given = _periods(arguments, [path for _, path in rest])
+    given = list(_periods(arguments, rest))
     if out and not earlier.lineage.periods:
         done = timeline.stored_lineage(out)
         timeline.require_no_period_lost(out, done, [period.name or "" for period in given])
-    found = tracking.follow(earlier, given, specs, arguments.engine, arguments.timeout, done)
+    found = tracking.follow(
+        earlier, given, specs, dict(arguments.names), arguments.engine, arguments.timeout, done
+    )
     if out:
         found.save(out)
     return Outcome(found.__repr__, found.to_dict, Status.of(found.passed(arguments.fail_on)))
 
 
-def _periods(arguments: Namespace, paths: list[str]) -> list[periods.Given]:
+def _periods(arguments: Namespace, paths: tracking.Named) -> Iterator[periods.Given]:
     chosen = _chosen_options(arguments)
     if arguments.time is None:
         if chosen:
             option = next(iter(chosen)).replace("_", "-")
             dashes = "-" if len(option) == 1 else "--"
             raise InputError(f"{dashes}{option} is for one long table, so it needs --time.")
-        return list(map(periods.given_run, paths))
+        return periods.given_periods(paths)
     if refused := chosen.keys() & {"history", "restarts"}:
         raise InputError(f"--{min(refused)} is about one run, so it does not apply to --time.")
-    options = table_options(arguments)
-    tables = [each for path in paths for each in read_periods(path, arguments.time, **options)]
-    return list(periods.given_tables(tables, partial(_clustered, arguments), repr(chosen)))
+
+    def from_table(path: str) -> Iterator[periods.Given]:
+        tables = read_periods(path, arguments.time, **table_options(arguments))
+        return periods.given_tables(tables, partial(_clustered, arguments), repr(chosen))
+
+    return periods.given_periods(paths, from_table)
 
 
 def _clustered(arguments: Namespace, table: Table) -> Trace:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def describe(trace: Trace) -> tuple[Profile, ...]:
     present = np.flatnonzero(sizes[2:]).tolist()
     if not present:
         return ()
-    columns = _meaningful_columns(trace)
+    columns = meaningful_columns(trace)
     summaries = [_summaries(column, groups, sizes)[2:] for column in columns]
     typical = typical_objects(trace.space, codes, len(names), TYPICAL)
     rules = {}
@@ -87,14 +87,18 @@ def describe(trace: Trace) -> tuple[Profile, ...]:
     )
 
 
-def _meaningful_columns(trace: Trace) -> Sequence[Original]:
+def meaningful_columns(trace: Trace, rows: Rows | None = None) -> list[Original]:
+    """The user's own columns and units, for all objects or for `rows`. Empty for an embedding."""
     source, features = trace.source, trace.space.points
     if source.pipeline_input is not None:
         features = source.pipeline_input
+        source = replace(source, pipeline_input=None)
     elif trace.space.metric == "precomputed":
         return []
     names = [column.name for column in source.preparation.inputs] if source.preparation else []
-    return [] if are_axes(names, features.shape[1]) else source.originals(features)
+    if sparse.issparse(features) or are_axes(names, features.shape[1]):
+        return []
+    return source.originals(features if rows is None else features[rows])
 
 
 def are_axes(names: Sequence[str], width: int) -> bool:

@@ -1,10 +1,11 @@
 """Raw rows -> the clusters of a run."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from smvgen.traces import Trace
 MOST_EXCEPTIONS = 0.01
 MOST_MEANS = 1_000
 LANDMARKS = 20_000
+WITNESSES = 25
 
 
 class Method(NamedTuple):
@@ -84,7 +86,7 @@ class Predictor:
         if "cores" in self.fitted.regions:
             # Only a border object can be nearer to a core of another cluster than to its own.
             others = np.setdiff1d(np.arange(len(space)), self.fitted.regions["cores"])
-            method = self._under_names(*labeller_for(self.fitted.regions, space))
+            method = self._in_codes(*labeller_for(self.fitted.regions, space))
             return method._replace(recogniser=Recogniser(space, others) if len(others) else None)
         for method in self._candidates():
             with suppress(ValueError, TypeError):  # an estimator's predict may want more than rows
@@ -99,9 +101,9 @@ class Predictor:
         space, own = self.trace.space, self.trace.history.final
         euclidean = space.metric in ("euclidean", "sqeuclidean")
         if self.fitted.regions and euclidean:
-            yield self._under_names(*labeller_for(self.fitted.regions, space))
+            yield self._in_codes(*labeller_for(self.fitted.regions, space))
         if hasattr(self.fitted.clusterer, "predict"):
-            yield self._under_names(self._ask_clusterer, "where the estimator predicts")
+            yield self._in_codes(self._ask_clusterer, "where the estimator predicts")
         present = np.flatnonzero(np.bincount(own[own >= 0])).astype(np.int32)
         if euclidean and 0 < len(present) <= MOST_MEANS and own.min() >= 0:
             means = cluster_means(space.points, own, present[-1] + 1)[present]
@@ -113,17 +115,25 @@ class Predictor:
             rows = features.astype(self.trace.origin.dtype, copy=False)
             return np.asarray(self.fitted.clusterer.predict(rows))
 
-    def _under_names(self, labeller: Labeller, words: str) -> Method:
-        """A label that no object of the run has is no cluster of it."""
-        names = self.trace.history.names
-        codes = {str(name): code for code, name in enumerate(names)}
+    def _in_codes(self, labeller: Labeller, words: str) -> Method:
+        """A label that no cluster of the run has is no cluster of it."""
+
+        @cache
+        def codes() -> dict[Any, int]:
+            # The clusters may have been renamed, so some of their objects tell each one's label.
+            own = self.trace.history.final
+            rows = from_each_cluster(own, WITNESSES)
+            labels = labeller(self.trace.space.points[rows]).tolist() if len(rows) else []
+            votes = Counter(zip(labels, own[rows].tolist(), strict=True))
+            return dict(sorted(votes, key=votes.__getitem__)) | {NOISE: NOISE}
 
         def codes_of(features: Any) -> Codes:
             labels = labeller(features)
-            if labels.dtype.kind == "i" and names == tuple(range(len(names))):
-                return np.where(labels < len(names), labels, NOISE).astype(np.int32)
-            distinct, places = np.unique(labels, return_inverse=True)
-            return np.array([codes.get(str(x), NOISE) for x in distinct], np.int32)[places]
+            if labels.dtype.kind != "i" or labels.min(initial=0) < NOISE:
+                distinct, places = np.unique(labels, return_inverse=True)
+            else:  # far quicker than sorting; noise indexes from the end
+                distinct, places = np.append(np.arange(labels.max(initial=0) + 1), NOISE), labels
+            return np.array([codes().get(x, NOISE) for x in distinct.tolist()], np.int32)[places]
 
         return Method(codes_of, words)
 

@@ -1,31 +1,22 @@
-"""A checked timeline as sentences, as JSON and as CSV."""
+"""A checked timeline and the sentences that its reports share."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import IO, Any, NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from smvgen.diagnosis.findings import SpecResult
 from smvgen.diagnosis.timeline import PeriodPath
 from smvgen.engines.protocol import EngineInfo
 from smvgen.model.model import Model
 from smvgen.model.timeline import NO_DEATH, NO_FLICKER, indices_of
+from smvgen.reports.moves import changes_in
 from smvgen.reports.phrases import counted, joined, listed, score
 from smvgen.reports.profiles import told_apart
-from smvgen.reports.specs import missing_note, spec_label
-from smvgen.reports.spreadsheet import harmless, write_csv
-from smvgen.reports.terminal import marked, paragraphs, section
+from smvgen.reports.specs import missing_note
 from smvgen.traces.history import Name
-from smvgen.tracking import Cluster, Event, Kind, Lineage, Period, members
-from smvgen.version import REPORT_FORMAT
+from smvgen.tracking import Cluster, Event, Kind, Lineage, Period
 
 CHECKS = {NO_DEATH: "No trusted cluster dies", NO_FLICKER: "No cluster comes and goes"}
-MOVE_COLUMNS = ("period", "id", "change", "before", "after")
-LISTED_MOVES = 1_000
-SHOWN_EVENTS = 30
-SHOWN_CLUSTERS = 15
 
 
 class Check(NamedTuple):
@@ -127,7 +118,7 @@ def turnover_text(period: Period) -> str:
         return ""
     if period.moves is None:
         return "No object is also in the period before."
-    changes, counts = _changes(period, 5), period.turnover._asdict()
+    changes, counts = changes_in(period, 5), period.turnover._asdict()
     told = [
         f"{counts[change]:,} {change} ({listed(table['id'].to_pylist(), 5, counts[change])})"
         for change, table in changes.items()
@@ -154,134 +145,9 @@ def notes(found: Tracked) -> list[str]:
     return [*edited, *([missing_note(found.missing)] if found.missing else []), *texts]
 
 
-def timeline_text(found: Tracked) -> str:
-    lineage, last, events = found.lineage, found.periods[-1], found.events
-    told = [
-        f"{found.periods[x.period - 1].name}: {event_text(x, lineage)}"
-        for x in events[-SHOWN_EVENTS:]
-    ]
-    specs = []
-    for check in found.checks:
-        specs += marked(check.holds, check.meaning)
-        reasons = [failure_text(spec, lineage) for spec in check.failures[:3]]
-        specs += paragraphs(_with_rest(reasons, len(check.failures), "cluster"), 3)
-    for spec in found.specs:
-        specs += marked(spec.holds, spec_label(spec)) + paragraphs([failure_text(spec, lineage)], 3)
-    clusters = [cluster_text(cluster) for cluster in last.clusters[:SHOWN_CLUSTERS]]
-    remarks = notes(found)
-    return "\n".join(
-        [
-            *paragraphs([headline(found)], 0),
-            *section("Events", paragraphs(_with_rest(told, len(events), "earlier event"))),
-            *section("Specs", specs),
-            *section(
-                f"Clusters in period {last.name}",
-                paragraphs(
-                    [*_with_rest(clusters, len(last.clusters), "cluster"), turnover_text(last)]
-                ),
-            ),
-            *section("Notes", paragraphs(_with_rest(remarks[:8], len(remarks), "note"))),
-            f"\nEngine: {found.engine.name} {found.engine.version}",
-        ]
-    )
-
-
-def timeline_dict(found: Tracked) -> dict[str, Any]:
-    lineage = found.lineage
-    return {
-        "format": REPORT_FORMAT,
-        "summary": headline(found),
-        "engine": asdict(found.engine),
-        "clusters": [{"name": name, "index": index} for name, index in indices_of(lineage).items()],
-        "periods": [_period_dict(number, x, lineage) for number, x in enumerate(found.periods, 1)],
-        "events": [_event_dict(event) for event in found.events],
-        "checks": [
-            {"name": x.name, "holds": x.holds, "failures": list(map(_spec_dict, x.failures))}
-            for x in found.checks
-        ],
-        "specs": list(map(_spec_dict, found.specs)),
-        "edited": list(found.edited),
-        "missing": list(found.missing),
-        "model": {"fingerprint": found.model.fingerprint},
-    }
-
-
-def move_rows(lineage: Lineage) -> Iterator[tuple[Any, ...]]:
-    """MOVE_COLUMNS, for every object that moved, joined or left."""
-    for period in lineage.periods:
-        for change, table in _changes(period).items():
-            for move in _moves(table, lineage):
-                yield (period.name, move[0], change, *move[1:])
-
-
-def write_moves(lineage: Lineage, file: IO[bytes]) -> None:
-    cells = {name: harmless(name) for name in (*lineage.names, *(x.name for x in lineage.periods))}
-    rows = (
-        (cells[period], harmless(id), change, cells.get(before, before), cells.get(after, after))
-        for period, id, change, before, after in move_rows(lineage)
-    )
-    write_csv(MOVE_COLUMNS, rows, file)
-
-
-def _changes(period: Period, most: int | None = None) -> dict[str, Any]:
-    if period.moves is None:
-        return {}
-    return {x: table[:most] for x, table in members.by_change(period.moves.unpacked()).items()}
-
-
-def _moves(table: Any, lineage: Lineage) -> Iterator[tuple[str, Name | None, Name | None]]:
-    # The negative codes index from the end: absent, pending, noise.
-    names = np.array([*lineage.names, None, None, -1], object)
-    before, after = (names[table[side].to_numpy()].tolist() for side in ("before", "after"))
-    return zip(table["id"].to_pylist(), before, after, strict=True)
-
-
-def _period_dict(number: int, period: Period, lineage: Lineage) -> dict[str, Any]:
-    changes = {
-        change: [
-            dict(zip(("id", "before", "after"), x, strict=True)) for x in _moves(table, lineage)
-        ]
-        for change, table in _changes(period, LISTED_MOVES).items()
-    }
-    return {
-        "period": number,
-        "name": period.name,
-        "objects": period.n_objects,
-        "clusters": [
-            {"name": x.name, "own_name": x.own_name, "size": x.size, **x.standing._asdict()}
-            for x in period.clusters
-        ],
-        "turnover": period.turnover and period.turnover._asdict(),
-        **{change: changes.get(change) for change in members.CHANGES},
-        "flows": [dict(zip(("before", "after", "objects"), x, strict=True)) for x in period.flows],
-        "notes": list(period.notes),
-    }
-
-
-def _event_dict(event: Event) -> dict[str, Any]:
-    entry: dict[str, Any] = {"period": event.period, "kind": event.kind.value}
-    entry |= {"before": list(event.before), "after": list(event.after)}
-    drift = {"since": event.since, "columns": [shift._asdict() for shift in event.columns]}
-    return entry | drift if event.kind is Kind.DRIFTED else entry
-
-
-def _spec_dict(spec: SpecResult) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": spec.name, "formula": spec.formula, "holds": spec.holds}
-    if not isinstance(path := spec.counterexample, PeriodPath):
-        return entry | {"counterexample": None}
-    where = {"period": path.period, "clusters": list(path.clusters)}
-    who = {"objects_from": path.objects_from, "n_objects": path.n_objects, "objects": path.objects}
-    return entry | {"counterexample": where | who | {"ids": list(path.ids)}}
-
-
 def _cluster(period: Period, name: Name) -> Cluster:
     return period.clusters[period.names.index(name)]
 
 
 def _names(names: list[Name]) -> str:
     return joined(names) if names else ""
-
-
-def _with_rest(texts: list[str], total: int, noun: str) -> list[str]:
-    rest = total - len(texts)
-    return [*texts, *([f"And {counted(rest, f'more {noun}')}: see the JSON."] if rest else [])]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smvgen import dispatch, progress
-from smvgen.arrays import NOISE, Codes, Floats
+from smvgen.arrays import Floats
 from smvgen.errors import InputError, SmvgenError
 from smvgen.geometry.population import Population
 from smvgen.stability import standin
@@ -16,6 +16,7 @@ from smvgen.stability.refitting import Refit
 from smvgen.stability.resamples import STABLE, Resamples, column_means
 from smvgen.stability.standin import StandIn
 from smvgen.traces import Trace
+from smvgen.traces.clusters import final_clusters
 from smvgen.traces.history import Name
 
 ROUND = 20
@@ -34,7 +35,7 @@ class _CannotRefit(InputError):
 
 def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | None) -> Resamples:
     dispatch.require_jobs(n_jobs)
-    names, clusters = _final_clusters(trace)
+    names, clusters = final_clusters(trace.history)
     if not names:
         return Resamples((), np.empty((0, 0)))
 
@@ -56,15 +57,6 @@ def refit_on_samples(trace: Trace, seed: int, n_jobs: int | None, most: int | No
         design = design.at_most(ROUND // 2)
     found = _measured(names, _Work(StandIn.of(trace.space, design), design, seed), n_jobs)
     return replace(found, stand_in=f"{reason} {standin.DESCRIPTION}")
-
-
-def _final_clusters(trace: Trace) -> tuple[tuple[Name, ...], Codes]:
-    """The clusters that have members, numbered from 0. Objects left pending count as noise."""
-    codes, names = trace.history.final, trace.history.names
-    used = np.flatnonzero(np.bincount(codes[codes >= 0]))
-    renumbered = np.full(len(names) + 2, NOISE, np.int32)  # negative codes index from the end
-    renumbered[used] = np.arange(len(used))
-    return tuple(names[code] for code in used), renumbered[codes]
 
 
 def _measured(names: tuple[Name, ...], work: _Work, n_jobs: int | None) -> Resamples:

@@ -3,10 +3,11 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from smvgen.cli.options.names import names
 from smvgen.cli.options.run import run
 from smvgen.cli.options.table import table
 
-USAGE = "%(prog)s DIR DIR ... [options]\n       %(prog)s DATA --time COL [options]"
+USAGE = "%(prog)s DIR DIR ... [options]\n       %(prog)s [DIR ...] DATA --time COL [options]"
 
 
 def long_table(parser: ArgumentParser) -> None:
@@ -26,6 +27,7 @@ def periods(parser: ArgumentParser) -> None:
     )
     add("--time", metavar="COL", help="cluster one long table period by period")
     add("--out", type=Path, metavar="DIR", help="store the timeline, or bring it up to date")
+    names(parser)
     add(
         "--fail-on",
         choices=["any", "never"],

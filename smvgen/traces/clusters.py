@@ -1,0 +1,53 @@
+"""The final clusters of a run: those that have members, and the names that users give them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from smvgen.arrays import NOISE, Codes
+from smvgen.errors import InputError
+from smvgen.quoting import shown
+from smvgen.traces.history import History, Name
+from smvgen.traces.spelling import encode
+from smvgen.traces.trace import Trace
+
+_NAMES_SHOWN = 12
+
+
+def final_clusters(history: History) -> tuple[tuple[Name, ...], Codes]:
+    """Those that have members, and each object's place among them. Pending counts as noise."""
+    codes = history.final
+    used = np.flatnonzero(np.bincount(codes[codes >= 0]))
+    places = np.full(len(history.names) + 2, NOISE, np.int32)  # negative codes index from the end
+    places[used] = np.arange(len(used))
+    return tuple(history.names[code] for code in used), places[codes]
+
+
+def with_names(trace: Trace, new: Mapping[Any, Any]) -> Trace:
+    """The same run. `new` maps what some clusters are called to what they shall be called."""
+    if not new:
+        return trace
+    return replace(trace, history=replace(trace.history, names=renamed(trace.history.names, new)))
+
+
+def renamed(names: Sequence[Name], new: Mapping[Any, Any]) -> tuple[Name, ...]:
+    if not isinstance(new, Mapping):
+        raise InputError('names maps clusters to their new names, as in {0: "regulars"}.')
+    wanted = {_spelled(old): _spelled(name) for old, name in new.items()}
+    if unknown := [old for old in wanted if old not in names]:
+        known = ", ".join(map(str, names[:_NAMES_SHOWN])) + ", ..." * (len(names) > _NAMES_SHOWN)
+        raise InputError(f"There is no cluster {shown(str(unknown[0]))} among {known or 'none'}.")
+    result = tuple(wanted.get(name, name) for name in names)
+    if twice := [name for name, uses in Counter(result).items() if uses > 1]:
+        raise InputError(f"Two clusters would be named {shown(str(twice[0]))}.")
+    return result
+
+
+def _spelled(name: Any) -> Name:
+    """As among labels, so that 3 and "3" are one name, and the result can be read back."""
+    if str(name).strip() and name is not None and (found := encode([name], "Names")[1]):
+        return found[0]
+    raise InputError(f"{shown(str(name))} cannot name a cluster: it is blank, or means noise.")

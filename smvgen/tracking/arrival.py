@@ -1,0 +1,86 @@
+"""A new period beside the lineage, and which of its clusters are which of the period before.
+
+Here a code is a place among one period's clusters, and a Group holds such places.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from smvgen import limits
+from smvgen.arrays import NOISE, Floats
+from smvgen.errors import InputError
+from smvgen.traces import Trace
+from smvgen.traces.clusters import final_clusters
+from smvgen.tracking import members
+from smvgen.tracking.periods import Lineage, Standing
+from smvgen.tracking.places import groups_by_place
+from smvgen.tracking.pool import Group, Pool
+from smvgen.tracking.shared import groups_by_ids
+from smvgen.tracking.snapshot import in_one_space, snapshot_of
+from smvgen.tracking.turnover import Overlap
+
+MOST_CLUSTERS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """One period's run."""
+
+    name: str
+    key: str
+    trace: Trace
+    standings: Sequence[Standing]
+    """For each final cluster that has objects, in the order of their codes."""
+
+
+class Arrival:
+    def __init__(self, past: Lineage, trace: Trace) -> None:
+        self.past, self.place = past, len(past.periods)
+        self.own_names, self.codes = final_clusters(trace.history)
+        limits.require_within(len(self.own_names), MOST_CLUSTERS, "clusters in a period")
+        self.sizes = np.bincount(self.codes[self.codes >= 0])
+        self.snapshot = snapshot_of(trace, self.codes) if self.own_names else None
+        self.ids = members.real_ids(trace.source)
+        last = past.periods[-1] if past.periods else None
+        self.earlier = last.clusters if last else ()
+        self.overlap = None
+        if last and last.has_ids and self.ids is not None:
+            self.overlap = Overlap.of(last, self.ids)
+        self.pools: dict[int, Pool] = {}
+
+    def pool_with(self, place: int) -> Pool:
+        """This period and an earlier one in one space."""
+        before = self.past.snapshots.get(place)
+        if before is None or self.snapshot is None:
+            raise InputError(
+                "It cannot be compared with the period before. A distance matrix, or a Pipeline's "
+                "unnamed output, means nothing in another period, and no ids link their clusters."
+            )
+        if place not in self.pools:
+            self.pools[place] = in_one_space(before, self.snapshot)
+        return self.pools[place]
+
+    def groups(self) -> list[Group]:
+        """Each side has its largest cluster first."""
+        if not (self.earlier and self.own_names):
+            return []
+        sizes = np.array([*(cluster.size for cluster in self.earlier), *self.sizes], np.float64)
+        groups = self._by_ids(sizes)
+        try:
+            groups = groups_by_place(self.pool_with(self.place - 1), groups)
+        except InputError:
+            if not groups:
+                raise
+        by_size = [[sorted(side, key=lambda code: -sizes[code]) for side in g] for g in groups]
+        first = len(self.earlier)
+        return [Group(before, [code - first for code in after]) for before, after in by_size]
+
+    def _by_ids(self, sizes: Floats) -> list[Group]:
+        if self.overlap is None or not (shared := self.overlap.shared).any():
+            return []
+        codes = {cluster.name: code for code, cluster in enumerate(self.earlier)}
+        lookup = np.array([*(codes.get(name, NOISE) for name in self.past.names), NOISE], np.int32)
+        before = lookup[self.overlap.before[shared]]
+        return groups_by_ids(before, self.codes[shared], sizes, len(self.earlier))

@@ -51,7 +51,7 @@ class SpecResult:
 
 @dataclass(frozen=True)
 class Process:
-    """Definition 3."""
+    """Definition 3, or for a repair, that trust never falls."""
 
     verdict: Verdict
     specs: list[SpecResult]

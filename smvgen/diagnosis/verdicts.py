@@ -54,8 +54,8 @@ def _process(answers: Answers, trace: Trace) -> Process | None:
     if all(spec.holds for spec in specs):
         return Process(Verdict.VALID, specs, vacuous=not any(run.moved[1:]))
     path, walk = answers.evidence(built_in.WHOLE_RUN)
-    trends = path.values("DunnUp"), path.values("diamDown")
-    if walk.states[-1] != run.done or None in (trends[0][0], trends[1][0]):
+    trends = list(map(path.values, run.trends))
+    if run.done not in walk.states or any(values[0] is None for values in trends):
         raise answers.fault("The counterexample does not show the whole run with its DEFINEs.")
     violations = sorted(
         {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smvgen.errors import InputError
 from smvgen.indices import Curves
 from smvgen.model import propositions as truths
 from smvgen.model.chains import Chain, assemble, fingerprint_of
@@ -45,10 +46,12 @@ def build_model(
         for number, item in enumerate(measured)
     ]
     traces = [item.trace for item in measured]
+    if len({chain.run.trends for chain in chains}) > 1:
+        raise InputError("A repair and a clustering run cannot be restarts of each other.")
     return assemble(
         _title(traces[0]),
         chains,
-        run_specs(checks, len(chains)),
+        run_specs(checks, len(chains), repair=bool(chains[0].run.trust)),
         specs,
         identity=_identity(traces),
         tolerance=tolerance,
@@ -74,9 +77,11 @@ def _chain(
     trace = item.trace
     changed_in, moved = _changes(trace.history)
     dunn, diam = (tuple(curve.tolist()) for curve in item.curves)
-    run = Run(moved, dunn, diam, trace.origin.seed)
+    run = Run(moved, dunn, diam, trace.origin.seed, trust=_trust_of_repair(trace))
     facts = RunFacts(trace, moved, item.trust, item.stability)
     labelled = truths.of_process(trace, item.curves, tolerance)
+    if run.trust:
+        labelled |= truths.of_index("trust", np.array(run.trust), "up", tolerance)
     if item.evidence is not None:
         labelled |= _of_structure(item.evidence, len(run))
     if restart is not None:
@@ -84,6 +89,17 @@ def _chain(
     changes = _of_changes(trace.history, changed_in, facts.still_moving)
     taken = {*labelled, *changes, *_BUILT_IN, *(rule.proposition for rule in RULES)}
     return Chain(run, labelled | truths.of_user(trace, given, tolerance, taken) | changes, facts)
+
+
+def _trust_of_repair(trace: Trace) -> tuple[float, ...]:
+    """Empty for any other run."""
+    if trace.origin.algorithm != "repair":
+        return ()
+    try:
+        trust = np.array(trace.origin.parameters["trust"], np.float64).reshape(len(trace))
+    except (KeyError, TypeError, ValueError):
+        raise InputError("A repair's trace must give the trust after each iteration.") from None
+    return tuple(trust.tolist())
 
 
 def _of_structure(evidence: Evidence, length: int) -> dict[str, Truth]:

@@ -78,6 +78,8 @@ class Run:
     """What the user calls each state, if not by its number."""
     first: int = 1
     """The state of iteration 1."""
+    trust: tuple[float, ...] = ()
+    """The partition's, after each iteration of a repair. Empty for any other run."""
 
     def __len__(self) -> int:
         return len(self.moved)
@@ -87,8 +89,15 @@ class Run:
         return self.first + len(self)
 
     @property
+    def trends(self) -> tuple[str, ...]:
+        """The propositions of which one is false in an iteration that breaks the process."""
+        return ("trustUp",) if self.trust else ("DunnUp", "diamDown")
+
+    @property
     def why_inconclusive(self) -> str:
-        """Empty if Definition 3 can judge the run."""
+        """Empty if the run has a process to judge."""
+        if self.trust:
+            return ""
         if len(self) == 1:
             return "The run has one iteration, so there is no process to check."
         if math.isnan(self.dunn[-1]):

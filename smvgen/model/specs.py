@@ -19,9 +19,12 @@ TALLIED = ("process", "structure")
 _ENDS_AT_BEST = "EF (conv & deal & maxDunn & minDiam)"
 _IMPROVES = "E [DunnUp U maxDunn] & E [diamDown U minDiam]"
 _DEFINITION_3 = f"{_ENDS_AT_BEST} & {_IMPROVES}"
+# Not AG, whose counterexample would stop at the first fall.
+_TRUST_NEVER_FALLS = "EG trustUp"
 
 
-def run_specs(checks: Sequence[str], n_runs: int) -> list[Spec]:
+def run_specs(checks: Sequence[str], n_runs: int, repair: bool) -> list[Spec]:
+    valid_process = _TRUST_NEVER_FALLS if repair else _DEFINITION_3
     # With restarts, the verdicts are about the first run, and the users' specs about the tree.
     some, every = (
         ("EX (restart[0] & ({}))", "AX (restart[0] -> ({}))") if n_runs > 1 else ("{}",) * 2
@@ -35,7 +38,7 @@ def run_specs(checks: Sequence[str], n_runs: int) -> list[Spec]:
         )
     ]
     if "process" in checks:
-        specs += _process(some)
+        specs += _repair(some) if repair else _process(some)
     if "structure" in checks:
         specs += [
             built_in(
@@ -50,12 +53,17 @@ def run_specs(checks: Sequence[str], n_runs: int) -> list[Spec]:
     if "stability" in checks:
         specs += _stability()
     if n_runs > 1:
-        specs += [spec for check in TALLIED if check in checks for spec in _restarts(check)]
+        valid = {
+            "process": f"conclusive & {valid_process}",
+            "structure": _free_of(*(rule.proposition for rule in RULES), WEAK),
+        }
+        for check in filter(checks.__contains__, TALLIED):
+            specs += _restarts(check, valid[check])
     if "process" in checks:
         meaning = (
             "A false EF or EU has a counterexample of one state; this one shows the whole run."
         )
-        formula = every.format(f"({_DEFINITION_3}) | AG !done")
+        formula = every.format(f"({valid_process}) | AG !done")
         specs.append(built_in(WHOLE_RUN, formula, Role.DIAGNOSTIC, meaning))
     return specs
 
@@ -66,10 +74,18 @@ def restart_spec_names(check: str) -> tuple[str, str, str]:
 
 
 def _process(about: str) -> Iterator[Spec]:
-    meaning = "The run ends, and ends at its best Dunn and its best diam."
+    meaning = "The run ends, with its clusters as far apart (Dunn) and as tight (diam) as ever."
     yield built_in("ends_at_best", about.format(_ENDS_AT_BEST), Role.PROCESS, meaning)
-    meaning = "Dunn never falls, and diam never rises, before reaching its best."
+    meaning = (
+        "Up to the iteration in which each is at its best, Dunn and diam do not get worse. "
+        "Later ones do not count here."
+    )
     yield built_in("improves_steadily", about.format(_IMPROVES), Role.PROCESS, meaning)
+
+
+def _repair(about: str) -> Iterator[Spec]:
+    meaning = "No step of the repair lowers the partition's trust."
+    yield built_in("trust_never_falls", about.format(_TRUST_NEVER_FALLS), Role.PROCESS, meaning)
 
 
 def _stability() -> Iterator[Spec]:
@@ -80,11 +96,7 @@ def _stability() -> Iterator[Spec]:
     yield built_in(MEASURED, f"EF resampled & !{UNMEASURED}", Role.STABILITY, meaning)
 
 
-def _restarts(check: str) -> Iterator[Spec]:
-    if check == "process":
-        valid = f"conclusive & {_DEFINITION_3}"
-    else:
-        valid = _free_of(*(rule.proposition for rule in RULES), WEAK)
+def _restarts(check: str, valid: str) -> Iterator[Spec]:
     some, every, none = restart_spec_names(check)
     yield built_in(some, f"EX ({valid})", Role.RESTARTS, f"Some restart's {check} is valid.")
     yield built_in(every, f"AX ({valid})", Role.RESTARTS, f"Every restart's {check} is valid.")

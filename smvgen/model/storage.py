@@ -1,6 +1,7 @@
 """A Model as JSON, so that a stored run is explained by the very model that was checked.
 
-Format 2 added the kind, the resamples, the states' labels and the specs as they were written.
+Format 2 added the kind, the resamples, the states' labels, a repair's trust and the specs as they
+were written.
 """
 
 import json
@@ -12,6 +13,7 @@ from smvgen.model.model import Model, Proposition, Resampling, Role, Run, Spec
 from smvgen.model.parsing import parse_printed
 
 FORMAT = 2
+_CURVES = ("dunn", "diam", "trust")
 
 
 def model_to_json(model: Model) -> str:
@@ -21,7 +23,7 @@ def model_to_json(model: Model) -> str:
         "kind": model.kind,
         "title": model.title,
         "runs": [
-            vars(run) | {"dunn": _as_text(run.dunn), "diam": _as_text(run.diam)}
+            vars(run) | {name: _as_text(getattr(run, name)) for name in _CURVES}
             for run in model.runs
         ],
         "resampling": resampling
@@ -94,11 +96,12 @@ def _model(document: dict[str, Any]) -> Model:
 def _runs(items: list[dict[str, Any]], with_indices: bool) -> Iterator[Run]:
     first = 1
     for item in items:
-        dunn, diam = (tuple(map(float, item[index])) for index in ("dunn", "diam"))
+        dunn, diam, trust = (tuple(map(float, item.get(name, ()))) for name in _CURVES)
         labels = tuple(map(str, item.get("labels", ())))
-        run = Run(tuple(map(int, item["moved"])), dunn, diam, item["seed"], labels, first)
+        run = Run(tuple(map(int, item["moved"])), dunn, diam, item["seed"], labels, first, trust)
         measured = len(run) if with_indices else len(dunn)
-        if item["first"] != first or not len(dunn) == len(diam) == measured:
+        fitting = len(dunn) == len(diam) == measured and len(trust) in (0, len(run))
+        if item["first"] != first or not fitting:
             raise ValueError("its runs do not fit together")
         first = run.done + 1
         yield run

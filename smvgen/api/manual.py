@@ -1,12 +1,14 @@
 """Leads from models that people edited, or checked by hand, back to a stored run."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from smvgen.api.report import passed
 from smvgen.api.stored import StoredRun, load_run
+from smvgen.api.timeline import Timeline, is_timeline, open_timeline
 from smvgen.diagnosis.answers import Answers
 from smvgen.diagnosis.findings import Diagnosis
 from smvgen.diagnosis.outside import from_edited, from_output
@@ -14,6 +16,7 @@ from smvgen.diagnosis.verdicts import diagnose
 from smvgen.engines.choice import EngineChoice, choose_engine
 from smvgen.engines.protocol import DEFAULT_TIMEOUT, Answer
 from smvgen.files import read_text
+from smvgen.model.model import Model
 from smvgen.reports.answers import answer_dict
 from smvgen.reports.document import diagnosis_dict
 from smvgen.reports.specs import missing_note
@@ -66,19 +69,29 @@ class Explanation(Diagnosis):
         )
 
 
-def explain(folder: File, printed: File) -> Explanation:
-    """Map what NuSMV printed about a stored run's model, or an XML trace, back to that run."""
-    run = load_run(Path(folder))
-    return Explanation.of(run, from_output(run.model, read_text(Path(printed)), printed))
+def explain(folder: File, printed: File) -> Explanation | Timeline:
+    """Map what NuSMV printed about a stored model, or an XML trace, back to its run or timeline."""
+    return _mapped_back(folder, lambda model: from_output(model, read_text(Path(printed)), printed))
 
 
 def check_edited(
     smv: File, folder: File, *, engine: EngineChoice = "auto", timeout: float = DEFAULT_TIMEOUT
-) -> Explanation:
-    """Check a stored run's model as it now stands, and map its counterexamples back."""
-    return check_against(load_run(Path(folder)), smv, engine, timeout)
+) -> Explanation | Timeline:
+    """Check a stored model as it now stands, and map its counterexamples back."""
+    return _mapped_back(folder, lambda model: _checked(model, smv, engine, timeout))
 
 
 def check_against(run: StoredRun, smv: File, engine: EngineChoice, timeout: float) -> Explanation:
-    text = read_text(Path(smv))
-    return Explanation.of(run, from_edited(run.model, text, smv, choose_engine(engine), timeout))
+    return Explanation.of(run, _checked(run.model, smv, engine, timeout))
+
+
+def _mapped_back(folder: File, answers: Callable[[Model], Answers]) -> Explanation | Timeline:
+    if is_timeline(folder):
+        lineage, model = open_timeline(Path(folder))
+        return Timeline.of(lineage, answers(model))
+    run = load_run(Path(folder))
+    return Explanation.of(run, answers(run.model))
+
+
+def _checked(model: Model, smv: File, engine: EngineChoice, timeout: float) -> Answers:
+    return from_edited(model, read_text(Path(smv)), smv, choose_engine(engine), timeout)

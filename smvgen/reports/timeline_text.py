@@ -1,7 +1,5 @@
 """A timeline in the terminal."""
 
-
-
 from smvgen.reports.phrases import counted
 from smvgen.reports.specs import spec_label
 from smvgen.reports.terminal import marked, paragraphs, section

@@ -126,11 +126,14 @@ def test_a_deleted_spec_is_no_pass(tmp_path, mapped_back, name):
     assert name in str(found)
 
 
-@pytest.mark.parametrize("constraint", ["COMPASSION (done, !done)", "COMPASSION (done, conv)"])
+@pytest.mark.parametrize(
+    "constraint",
+    ["COMPASSION (done, !done) LTLSPEC G !conv", "COMPASSION (done, conv) CTLSPEC AG !conv"],
+)
 def test_compassion_is_no_pass(tmp_path, mapped_back, constraint):
     stored(tmp_path, "steady")
     try:
-        found = mapped_back(append(tmp_path, f"{constraint} LTLSPEC G !conv"))
+        found = mapped_back(append(tmp_path, constraint))
     except ModelError as error:
         assert "No fair" in str(error) and "!done" in constraint
     else:

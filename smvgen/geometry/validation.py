@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import is_valid_y, squareform
 
 from smvgen import limits
 from smvgen.arrays import Floats
@@ -51,6 +52,8 @@ def checked_distances(data: Any) -> Any:
             "A sparse distance matrix leaves distances out, and the indices need them all. "
             "Pass the features or a dense matrix."
         )
+    if isinstance(data, np.ndarray) and data.ndim == 1 and is_valid_y(data):
+        data = squareform(data)  # SciPy's condensed form, as `pdist` gives it
     matrix = _numeric_table(data)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"A precomputed distance matrix must be square, not {matrix.shape}.")

@@ -15,7 +15,7 @@ from smvgen.errors import InputError
 from smvgen.geometry.blocks import cached_blocks
 from smvgen.geometry.centres import cluster_sums
 from smvgen.geometry.space import Space, unit_rows
-from smvgen.traces.spelling import encode
+from smvgen.traces.spelling import encode_classes
 
 BLOCK_VALUES = 2**18
 DENSE_VALUES = 2**24
@@ -49,11 +49,11 @@ def external_indices(truth: Any, codes: Codes) -> dict[str, float]:
 
     Noise is one more cluster, and so are pending objects: leaving objects out cannot raise a score.
     """
-    classes, _ = encode(truth, "The true classes")
+    classes = encode_classes(truth)
     n = len(codes)
     if len(classes) != n:
         raise InputError(f"There are {len(classes):,} true classes for {n:,} objects.")
-    table = sparse.csr_array((np.ones(n, np.int64), (codes - PENDING, classes - PENDING)))
+    table = sparse.csr_array((np.ones(n, np.int64), (codes - PENDING, classes)))
     sizes, class_sizes = table.sum(axis=1), table.sum(axis=0)
     entropy = table.data @ np.log(np.repeat(sizes, np.diff(table.indptr)) / table.data) / n
     n_classes = np.count_nonzero(class_sizes)

@@ -20,6 +20,7 @@ from smvgen.recorders import inputs, inspection, measures, pipelines, searches, 
 from smvgen.recorders.job import Fit, Job, NotReplayable, Run, labels_of, refusals_of
 from smvgen.recorders.registry import is_registered, recorder_for
 from smvgen.recorders.seeds import seeded
+from smvgen.tables import in_order_of, index_of
 from smvgen.traces import History, Origin, Trace, aligned_history
 
 
@@ -44,7 +45,7 @@ def record(
     """
     estimator = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
     sample_weight, weight_notes = inputs.weights_for(estimator, X, sample_weight)
-    params = _params(estimator, sample_weight, fit_params)
+    params = _params(estimator, X, sample_weight, fit_params)
     estimator, search_notes = searches.settled(estimator, X, params)
     given = inspection.last_step(estimator)
     if not is_registered(given):
@@ -84,13 +85,17 @@ def record(
         memberships,
         searches.ending_in(whole, fitted),
         job.weights,
+        index_of(X),
     )
 
 
-def _params(estimator: Any, sample_weight: Any, fit_params: Any) -> dict[str, Any]:
+def _params(estimator: Any, X: Any, sample_weight: Any, fit_params: Any) -> dict[str, Any]:
     if not isinstance(fit_params, Mapping | None):
         raise InputError('fit_params must map names to values, as in {"categorical": [0, 2]}.')
-    params = dict(fit_params or {})
+    params = {
+        key: in_order_of(X, value, "weights") if key.endswith("sample_weight") else value
+        for key, value in (fit_params or {}).items()
+    }
     if sample_weight is not None:
         params["sample_weight"] = sample_weight
     return pipelines.addressed(estimator, params)

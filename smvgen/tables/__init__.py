@@ -1,6 +1,6 @@
 """Reading users' files and frames."""
 
-from smvgen.tables.memory import in_order_of, several
+from smvgen.tables.memory import given_directly, in_order_of, index_of, several
 from smvgen.tables.preparation import Input, Original, Preparation
 from smvgen.tables.reading import (
     MISSING,
@@ -24,7 +24,9 @@ __all__ = [
     "Source",
     "Table",
     "as_table",
+    "given_directly",
     "in_order_of",
+    "index_of",
     "read_history",
     "read_new_rows",
     "read_periods",

@@ -14,11 +14,12 @@ from smvgen.quoting import shown
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.features import Part, assemble, describe, kept_rows, learn_inputs
 from smvgen.tables.labels import Labels
+from smvgen.tables.names import find_columns, listed
 from smvgen.tables.numbers import read_numbers
 from smvgen.tables.periods import periods_of
 from smvgen.tables.preparation import Preparation
 from smvgen.tables.roles import Choices, Roles, assign_roles
-from smvgen.tables.sheet import Sheet, Texts, as_text, find_columns, listed
+from smvgen.tables.sheet import Sheet, Texts, as_text
 from smvgen.tables.table import Source, Table
 from smvgen.tables.totals import find_totals
 
@@ -106,7 +107,7 @@ def _table(sheet: Sheet, roles: Roles, choices: Choices, treatment: Treatment) -
         for name, column in zip(choices.aside, roles.aside, strict=True)
     }
     features = preparation.scaled(matrix, overwrite=True)
-    index, weights = index_of(sheet, keep), None if sheet.weights is None else sheet.weights[keep]
+    index, weights = kept_keys(sheet, keep), None if sheet.weights is None else sheet.weights[keep]
     return Table(features, source, truth, labels, aside, noise, index, weights)
 
 
@@ -141,7 +142,7 @@ def source_of(sheet: Sheet, id: Column | None, keep: Flags) -> Source:
     )
 
 
-def index_of(sheet: Sheet, keep: Flags) -> Any:
+def kept_keys(sheet: Sheet, keep: Flags) -> Any:
     return sheet.keys if sheet.keys is None or keep.all() else sheet.keys[keep]
 
 

@@ -15,8 +15,9 @@ import pyarrow.csv
 from smvgen import limits
 from smvgen.errors import InputError, option
 from smvgen.tables.layout import HEAD_ROWS, Layout, Line, find_layout, ragged, usual_width
+from smvgen.tables.names import folded
 from smvgen.tables.numbers import value_of
-from smvgen.tables.sheet import Dialect, Sheet, folded, is_text, tidy, to_numpy
+from smvgen.tables.sheet import Dialect, Sheet, is_text, tidy, to_numpy
 
 _DELIMITERS = "\t;,| "
 _COMMENT = re.compile(r"#+(?:\s(?!of )|$)|##|```")

@@ -14,9 +14,10 @@ from smvgen.errors import InputError, LimitError, option
 from smvgen.quoting import shown
 from smvgen.tables.column import Column
 from smvgen.tables.labels import Labels
+from smvgen.tables.names import listed
 from smvgen.tables.numbers import GAP, GAP_WORD, Numbers, is_gap, value_of
 from smvgen.tables.preparation import Input
-from smvgen.tables.sheet import Sheet, as_text, listed, matches
+from smvgen.tables.sheet import Sheet, as_text, matches
 
 
 @dataclass(frozen=True, eq=False)

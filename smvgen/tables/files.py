@@ -74,7 +74,7 @@ def _read_bytes(path: Any) -> bytes:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError("The gzip file is damaged or cut short: copy it again.") from error
     except FileNotFoundError:
-        raise InputError(f"There is no file at {os.fspath(path)!r}.") from None
+        raise InputError(f"There is no file at '{printable(os.fsdecode(path))}'.") from None
     except IsADirectoryError:
         raise InputError("This is a folder: name a file in it.") from None
     except OSError as error:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from smvgen import limits
 from smvgen.errors import InputError
+from smvgen.quoting import shown
 from smvgen.tables.sheet import Cells, Sheet, as_text, is_text, tidy, typed_numbers
 
 
@@ -50,7 +51,7 @@ def _is_mixed(series: Any) -> bool:
 
 def _from_pandas(series: Any) -> Cells:
     if series.dtype.kind == "c":
-        raise InputError(f"Column {series.name!r} holds complex numbers, which have no order.")
+        raise InputError(f"Column {shown(str(series.name))} holds complex numbers: give real ones.")
     if str(getattr(series.dtype, "categories", series).dtype).startswith(("interval", "period")):
         return _spelled(series).dictionary_encode()
     try:
@@ -148,7 +149,9 @@ def read_array(array: Any) -> Sheet:
 
 def _from_numpy(values: Any) -> Cells:
     kind = values.dtype.kind
-    if kind not in "biufUSO" or values.ndim > 1:
+    if values.ndim > 1:
+        raise InputError("A field of the array holds several values: give each a column.")
+    if kind not in "biufUSO":
         raise InputError(f"The array holds {values.dtype}: give it real numbers.")
     native = values.dtype.newbyteorder("=") if kind in "biuf" else str
     if kind == "f":

@@ -15,8 +15,9 @@ from smvgen.quoting import shown
 from smvgen.tables.building import describe_columns
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.labels import read_labels
+from smvgen.tables.names import folded
 from smvgen.tables.numbers import value_of
-from smvgen.tables.sheet import Cells, Sheet, Texts, as_text, folded, to_numpy
+from smvgen.tables.sheet import Cells, Sheet, Texts, as_text, to_numpy
 from smvgen.tables.table import Table
 
 

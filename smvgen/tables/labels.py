@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from smvgen.arrays import Flags, Rows
+from smvgen.tables.names import folded
 from smvgen.tables.numbers import GAP, GAP_WORD
-from smvgen.tables.sheet import Cells, as_text, folded, is_text, matches, to_numpy
+from smvgen.tables.sheet import Cells, as_text, is_text, matches, to_numpy
 
 # 3, 3.0 and 3.000e+00 are one label, but 003 is another.
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]0*|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?")

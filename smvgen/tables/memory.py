@@ -1,12 +1,13 @@
 """What Python callers pass that needs no reader."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
 from smvgen.errors import InputError
+from smvgen.quoting import shown
 from smvgen.tables.preparation import Preparation
 from smvgen.tables.table import Source, Table
 
@@ -29,11 +30,30 @@ def refuse_anndata(data: Any) -> None:
         )
 
 
+@contextmanager
+def given_directly() -> Iterator[None]:
+    """The reader's remedies are keywords that a function which was handed a frame does not take."""
+    try:
+        yield
+    except InputError as error:
+        if "=" in str(error):
+            error.args = (f"{error} Give those to smvgen.read_table, and pass on its result.",)
+        raise
+
+
+def index_of(data: Any) -> Any:
+    """The keys that a pandas Series would be matched to, or None."""
+    return data.index if isinstance(data, Table) or hasattr(data, "iloc") else None
+
+
 def in_order_of(data: Any, values: Any, what: str) -> Any:
     """A value for each object of `data`: a pandas Series by its index, and anything else as it is.
 
-    A Series that only counts its rows, and so does not fit the index, is taken in its order.
+    A Series that only counts its rows, and so does not fit the index, is taken in its order. A
+    table of one column stands for that column.
     """
+    if getattr(values, "shape", ())[1:] == (1,):
+        values = values.iloc[:, 0] if hasattr(values, "iloc") else np.asarray(values)[:, 0]
     if not hasattr(values, "iloc") or not (isinstance(data, Table) or hasattr(data, "iloc")):
         return values
     counts_rows = np.array_equal(values.index, np.arange(len(values)))
@@ -58,7 +78,7 @@ def in_order_of(data: Any, values: Any, what: str) -> Any:
         return values
     absent = keys[0 if places is None else int(places.argmin())]
     raise InputError(
-        f"The {what} are matched to the data by index, and have nothing for {str(absent)!r}. "
+        f"The {what} are matched to the data by index, and have nothing for {shown(str(absent))}. "
         "Give them the data's index, or pass .to_numpy() to take them in their order."
     )
 

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from smvgen.errors import InputError
 from smvgen.quoting import shown
-from smvgen.tables.building import index_of, objects_of, source_of
+from smvgen.tables.building import kept_keys, objects_of, source_of
 from smvgen.tables.column import Column, Kind
 from smvgen.tables.features import Part, assemble, describe, kept_rows, require_numbers_or_gaps
 from smvgen.tables.frames import read_array
+from smvgen.tables.names import find_columns, listed, places_named
 from smvgen.tables.numbers import Numbers
 from smvgen.tables.preparation import Input, Preparation
 from smvgen.tables.roles import naming_column
-from smvgen.tables.sheet import Sheet, find_columns, listed, places_named
+from smvgen.tables.sheet import Sheet
 from smvgen.tables.table import Source, Table
 
 
@@ -40,7 +41,7 @@ def build_new_rows(
         notes=(*sheet.notes, *describe(parts, inputs, keep, missing)),
         preparation=preparation,
     )
-    return Table(preparation.scaled(matrix, overwrite=True), source, index=index_of(sheet, keep))
+    return Table(preparation.scaled(matrix, overwrite=True), source, index=kept_keys(sheet, keep))
 
 
 def build_raw_rows(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.errors import InputError, option
-from smvgen.tables.memory import prepared_matrix, refuse_anndata, several
+from smvgen.tables.memory import given_directly, prepared_matrix, refuse_anndata, several
 from smvgen.tables.preparation import Preparation
 from smvgen.tables.table import Source, Table
 
@@ -94,9 +94,15 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None) -> Table:
     refuse_anndata(data)
     if isinstance(data, Table):
         return data
+    if isinstance(data, str | os.PathLike):
+        raise InputError(
+            f"A {type(data).__name__} is no table. Pass an array, a frame, or "
+            "smvgen.read_table(path) for a file."
+        )
     if not hasattr(data, "columns"):
         return Table(data, Source())
-    return _frame_as_fit(data, "error", columns=_names(columns))
+    with given_directly():
+        return _frame_as_fit(data, "error", columns=_names(columns))
 
 
 def source_before_pipeline(data: Any) -> Source:
@@ -227,7 +233,8 @@ def _dialect(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> "Dialect":
-    from smvgen.tables.sheet import Dialect, folded
+    from smvgen.tables.names import folded
+    from smvgen.tables.sheet import Dialect
 
     _require_one_of("decimal", decimal or ".", (".", ","))
     if delimiter is not None:

@@ -7,7 +7,8 @@ from typing import Any
 from smvgen.errors import InputError, option
 from smvgen.quoting import shown
 from smvgen.tables.column import Column, Kind
-from smvgen.tables.sheet import Sheet, find_columns, folded, is_text, listed
+from smvgen.tables.names import find_columns, folded, listed, rejoined
+from smvgen.tables.sheet import Sheet, is_text
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ _REASONS = {
 
 def assign_roles(sheet: Sheet, columns: Sequence[Column], choices: Choices) -> Roles:
     def named(names: Sequence[str], keyword: str) -> list[Column]:
+        if keyword in ("columns", "exclude", "categorical"):
+            names = rejoined(sheet.names, names)
         return [columns[place] for place in find_columns(sheet.names, names, keyword)]
 
     spare = {keyword: named(getattr(choices, keyword), keyword) for keyword in _REASONS}

@@ -1,7 +1,6 @@
 """What every format is read into, before any column has a role."""
 
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,8 +13,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from smvgen.arrays import Flags, Floats, Rows
-from smvgen.errors import InputError, option
-from smvgen.quoting import shown
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array. Text is trimmed, and an empty cell is null."""
@@ -88,41 +85,6 @@ class Sheet:
 
     def row_of(self, position: int) -> int:
         return position if self.rows is None else int(self.rows[position])
-
-
-def find_columns(names: Sequence[str], wanted: Sequence[str], keyword: str) -> list[int]:
-    """Places of columns, given by name in any letter case, or else by number from 1."""
-    places = []
-    for name, found in zip(wanted, places_named(names, wanted), strict=True):
-        found = found or [place for place in range(len(names)) if name.strip() == str(place + 1)]
-        if len(found) != 1:
-            problem = "several columns are" if found else "no column is"
-            known = listed([names[place] for place in found] or names)
-            raise InputError(
-                f"{option(keyword)}: {problem} named {shown(name)}. Choose from {known}."
-            )
-        places += found
-    return places
-
-
-def places_named(names: Sequence[str], wanted: Sequence[str]) -> Iterator[list[int]]:
-    """For each wanted name, the columns that have it, exactly or else in any letter case."""
-    exact = {name: [place] for place, name in enumerate(names)}
-    alike = defaultdict(list)
-    if not exact.keys() >= set(wanted):
-        for place, name in enumerate(names):
-            for key in {folded(name), folded(name).removesuffix(f" (column {place + 1})")}:
-                alike[key].append(place)
-    return (exact.get(name) or alike[folded(name)] for name in wanted)
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def listed(names: Sequence[str], most: int = 30) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + rest
 
 
 def is_text(cells: Cells) -> bool:

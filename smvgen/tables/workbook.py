@@ -14,17 +14,8 @@ from smvgen import limits
 from smvgen.errors import InputError, option
 from smvgen.quoting import shown
 from smvgen.tables.layout import HEAD_ROWS, Line, find_layout
-from smvgen.tables.sheet import (
-    Cells,
-    Dialect,
-    Sheet,
-    folded,
-    is_text,
-    listed,
-    spell,
-    tidy,
-    typed_numbers,
-)
+from smvgen.tables.names import folded, listed
+from smvgen.tables.sheet import Cells, Dialect, Sheet, is_text, spell, tidy, typed_numbers
 
 
 def read_workbook(data: bytes, dialect: Dialect) -> Sheet:
@@ -32,6 +23,8 @@ def read_workbook(data: bytes, dialect: Dialect) -> Sheet:
         suppress(zipfile.BadZipFile, NotImplementedError, UnicodeError),
         zipfile.ZipFile(io.BytesIO(data)) as archive,
     ):
+        if any(name.endswith(".npy") for name in archive.namelist()):
+            raise InputError("An .npz file holds several arrays: save the one to cluster as .npy.")
         unpacked = sum(member.file_size for member in archive.infolist())
         limits.require_within(unpacked, limits.FILE_BYTES, "bytes once unpacked")
     try:

@@ -1,6 +1,6 @@
 """Follows clusters through a history that renames them, so that renaming moves nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import count
 from typing import Any
 
@@ -70,12 +70,14 @@ def _followed(
     """Each assignment in codes that follow the clusters. Fills in the last name of each code."""
     previous = np.full(n_objects, PENDING, np.int32)
     code_by_name: dict[Name, int] = {}
+    alone = isinstance(assignments, Sized) and len(assignments) == 1
     for iteration, labels in enumerate(assignments, 1):
-        given, names = encode(labels, f"Iteration {iteration} of the history", noise)
+        where = "The labelling" if alone else f"Iteration {iteration} of the history"
+        given, names = encode(labels, where, noise)
         if len(given) != n_objects:
+            shape = "" if alone else " The history's shape is (iterations, objects)."
             raise InputError(
-                f"Iteration {iteration} of the history has {len(given):,} labels, but the data "
-                f"has {n_objects:,} objects. The history's shape is (iterations, objects)."
+                f"{where} has {len(given):,} labels, but the data has {n_objects:,} objects.{shape}"
             )
         limits.require_within(len(names), limits.CLUSTERS, "clusters")
         same_name = np.array([code_by_name.get(name, UNMATCHED) for name in names], np.intp)

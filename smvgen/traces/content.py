@@ -44,3 +44,5 @@ class TraceContent:
     """The fitted estimator. It is not stored with the trace."""
     sample_weight: Floats | None = None
     """The weights that it was fitted with. The indices ignore them."""
+    index: Any = None
+    """The keys of the pandas frame that it ran on. They are not stored with the trace."""

@@ -10,7 +10,8 @@ from smvgen.arrays import NOISE, PENDING, Codes
 from smvgen.errors import InputError
 from smvgen.traces.history import Name
 
-_NOISE_WORDS = re.compile(r"noise|(cluster|topic)?[ _]?-1", re.IGNORECASE)
+# As PyCaret writes it, and BERTopic, which adds the commonest words.
+_NOISE_WORDS = re.compile(r"noise|(cluster|topic)?[ _]?-1|-1(_[^_]*){3,}", re.IGNORECASE)
 _HDBSCAN_MISSING = -3
 
 
@@ -21,11 +22,7 @@ def encode(
 
     `noise` holds labels that mean noise, beside those that other tools are known to write.
     """
-    # A plain list of 1 and "a" would be coerced to text, and a NaN in it to "nan".
-    values = np.asarray(labels, None if hasattr(labels, "dtype") else object)
-    if values.ndim != 1 or len(values) == 0:
-        raise InputError(f"{where} must hold one label for each object, not shape {values.shape}.")
-    distinct, positions = _distinct(values, where)
+    distinct, positions = _distinct(labels, where)
     noisy = {_HDBSCAN_MISSING, *map(_name, noise)}
     spelled = [
         NOISE if name in noisy or (isinstance(name, str) and _NOISE_WORDS.fullmatch(name)) else name
@@ -41,11 +38,27 @@ def encode(
     return codes, [name for name in names if name is not None]
 
 
+def encode_classes(truth: Any) -> Codes:
+    """Known classes as codes from 0. No spelling means noise here: -1 and -3 are two classes."""
+    distinct, positions = _distinct(truth, "The true classes")
+    names = list(map(_name, distinct))
+    if None in names:
+        missing = int(np.argmax(positions == names.index(None)))
+        raise InputError(f"The true classes: object {missing} has none.")
+    code_of = {name: code for code, name in enumerate(dict.fromkeys(names))}
+    codes: Codes = np.array([code_of[name] for name in names], np.int32)[positions]
+    return codes
+
+
 def name_order(name: Name | None) -> tuple[bool, Any]:
     return isinstance(name, str), name
 
 
-def _distinct(values: Any, where: str) -> tuple[list[Any], Any]:
+def _distinct(labels: Any, where: str) -> tuple[list[Any], Any]:
+    # A plain list of 1 and "a" would be coerced to text, and a NaN in it to "nan".
+    values = np.asarray(labels, None if hasattr(labels, "dtype") else object)
+    if values.ndim != 1 or len(values) == 0:
+        raise InputError(f"{where} must hold one label for each object, not shape {values.shape}.")
     if values.dtype.kind == "i" and int(values.max()) - int(values.min()) < len(values):
         # Counting is several times faster than sorting.
         shifted = values.astype(np.intp) - int(values.min())

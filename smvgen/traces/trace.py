@@ -16,7 +16,7 @@ from smvgen.arrays import PENDING, Flags
 from smvgen.errors import InputError
 from smvgen.files import write_file
 from smvgen.geometry.reading import space_of
-from smvgen.tables import in_order_of, several
+from smvgen.tables import Table, in_order_of, several
 from smvgen.traces.alignment import aligned_history
 from smvgen.traces.content import TraceContent
 from smvgen.traces.storage import is_trace, read_contents, write_traces
@@ -44,14 +44,22 @@ class Trace(TraceContent):
         table, space = space_of(X, metric)
         if not isinstance(history, Iterable) or isinstance(history, str):
             raise InputError("The history must have shape (iterations, objects).")
-        # Iterating over a frame would give its column names.
-        rows = np.asarray(history) if hasattr(history, "columns") else history
+        rows = _iterations(history, table)
         noise = (*table.noise, *several(noise))
-        if converged and isinstance(rows, Sized) and len(rows) == 1:
+        is_final = isinstance(rows, Sized) and len(rows) == 1
+        if converged and is_final:
             noise = (*noise, PENDING)  # nothing waits in final labels: this is HDBSCAN's -2
-        assignments = (in_order_of(table, labels, "labels") for labels in rows)
-        steps = aligned_history(assignments, len(space), noise)
-        return cls(steps, space, bool(converged), source=table.source, sample_weight=table.weights)
+        assignments: Iterable[Any] = (in_order_of(table, labels, "labels") for labels in rows)
+        if is_final:
+            assignments = list(assignments)
+        return cls(
+            aligned_history(assignments, len(space), noise),
+            space,
+            bool(converged),
+            source=table.source,
+            sample_weight=table.weights,
+            index=table.index,
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Trace":
@@ -61,6 +69,10 @@ class Trace(TraceContent):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .npz file. It replaces an earlier trace, but no other file."""
         write_file(Path(path), partial(write_traces, [self]), is_trace)
+
+    def in_order(self, values: Any, what: str) -> Any:
+        """A value for each object. A pandas Series is matched by index, as it would be to `X`."""
+        return in_order_of(Table(self.space.points, self.source, index=self.index), values, what)
 
     def __len__(self) -> int:
         return len(self.history)
@@ -99,6 +111,16 @@ class Trace(TraceContent):
 
 def read_traces(path: Path) -> list[Trace]:
     return read_contents(path, Trace)
+
+
+def _iterations(history: Any, table: Table) -> Any:
+    """Iterating over a frame would give its column names."""
+    if not hasattr(history, "columns"):
+        return history
+    is_keyed = hasattr(history, "iloc") and table.index is not None
+    if is_keyed and history.columns.isin(table.index).all():
+        return [labels for _, labels in history.iterrows()]
+    return np.asarray(history)
 
 
 def _digest(points: Any) -> str:

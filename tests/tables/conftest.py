@@ -1,6 +1,7 @@
 import pytest
 
 from smvgen.errors import InputError, naming_flags
+from smvgen.quoting import printable
 from smvgen.tables import read_table
 
 
@@ -26,7 +27,7 @@ def refusal(read):
     def message(content, **options):
         with pytest.raises(InputError) as caught, naming_flags():
             read(content, **options)
-        assert str(caught.value).isprintable()
+        assert printable(str(caught.value)) == str(caught.value)
         return str(caught.value)
 
     return message

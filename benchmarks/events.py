@@ -14,10 +14,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
+import smvgen
 from smvgen import Trace
 from smvgen.tracking import Lineage, Observed, Standing, extended
 
-TARGETS = {"unchanged": 0.95} | dict.fromkeys(("born", "died", "split", "merged", "drifted"), 0.98)
 # Two fits below this adjusted Rand index on the same objects are different clusterings.
 SAME_CLUSTERING = 0.9
 
@@ -81,41 +81,46 @@ def planted(points, classes, later, random):
 
 
 def refitted(points, classes, later, seed):
+    """Two K-Means fits on the halves, as a user's nightly job would check them."""
     fits = [
         KMeans(classes.max() + 1, n_init=10, random_state=2 * seed + half).fit(
             points[later == half]
         )
         for half in (0, 1)
     ]
-    periods = [(points[later == half], fits[half].labels_) for half in (0, 1)]
+    traces = [Trace.from_labels([fits[half].labels_], points[later == half]) for half in (0, 1)]
+    timeline = smvgen.track(traces, engine="explicit")
     agreement = adjusted_rand_score(*(fit.predict(points) for fit in fits))
-    yield (
-        f"K-Means refits that {'agree' if agreement >= SAME_CLUSTERING else 'differ'}",
-        periods,
-        [],
-    )
+    outcome = {
+        "cases": True,
+        "no event": not timeline.events,
+        "none, or recuts alone": all(event.recut for event in timeline.events),
+        "every built-in spec holds": timeline.passed(),
+    }
+    return "agree" if agreement >= SAME_CLUSTERING else "differ", outcome
 
 
 def main(folder: Path, seeds: int) -> None:
     cases, right = Counter(), Counter()
+    refits = {"agree": Counter(), "differ": Counter()}
     for number, (task, points, classes) in enumerate(tasks(folder)):
         for seed in range(seeds):
             random = np.random.default_rng([seed, number])
             later = halves(classes, random)
-            trials = (
-                *planted(points, classes, later, random),
-                *refitted(points, classes, later, seed),
-            )
-            for case, periods, expected in trials:
+            for case, periods, expected in planted(points, classes, later, random):
                 found = events_between(*periods)
                 cases[case] += 1
                 right[case] += found == expected
                 if found != expected:
                     print(f"{task}, seed {seed}, {case}: {found}", file=sys.stderr)
-    print("| case | cases | exactly the right events | target |\n| --- | --- | --- | --- |")
+            kind, outcome = refitted(points, classes, later, seed)
+            refits[kind].update(name for name, holds in outcome.items() if holds)
     for case, count in cases.items():
-        target = f"{TARGETS[case]:.0%}" if case in TARGETS else ""
-        print(f"| {case} | {count} | {right[case] / count:.1%} | {target} |")
+        print(f"{case}: exactly the right events in {right[case] / count:.1%} of {count}")
+    for kind, tally in refits.items():
+        count = tally.pop("cases", 0)
+        shares = "; ".join(f"{name} {times / count:.1%}" for name, times in tally.items())
+        print(f"K-Means refits that {kind}, of {count}: {shares}")
 
 
 if __name__ == "__main__":

@@ -78,10 +78,11 @@ def headline(found: Tracked) -> str:
 
 def event_text(event: Event, lineage: Lineage) -> str:
     before, after = _names(event.before), _names(event.after)
+    recut = ", though the data there is much as it was" * event.recut
     if event.kind is Kind.SPLIT:
-        return f"Cluster {before} split into {after}."
+        return f"Cluster {before} split into {after}{recut}."
     if event.kind is Kind.MERGED:
-        return f"Clusters {before} merged into {after}."
+        return f"Clusters {before} merged into {after}{recut}."
     if event.kind is Kind.DRIFTED:
         moves = [
             "{} from {} to {}".format(x.column, *told_apart(x.before, x.after))
@@ -137,9 +138,8 @@ def notes(found: Tracked) -> list[str]:
     texts = [f"Period {period.name}: {note}" for period in found.periods for note in period.notes]
     if all(len(period.clusters) == 1 for period in found.periods):
         texts.append("Every period is one cluster. To follow segments, set their number.")
-    indices = indices_of(found.lineage)
-    if any(name != index for name, index in indices.items()):
-        places = [f"{index} for {name}" for name, index in indices.items()]
+    places = [f"{i} for {name}" for name, i in indices_of(found.lineage).items() if name != i]
+    if places:
         texts.append(f"In specs, the i of alive[i] is {listed(places, 12)}.")
     edited = [f"The model was edited: {listed(found.edited, 8)}."] if found.edited else []
     return [*edited, *([missing_note(found.missing)] if found.missing else []), *texts]

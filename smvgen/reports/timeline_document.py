@@ -63,8 +63,11 @@ def _period_dict(number: int, period: Period, lineage: Lineage) -> dict[str, Any
 def _event_dict(event: Event) -> dict[str, Any]:
     entry: dict[str, Any] = {"period": event.period, "kind": event.kind.value}
     entry |= {"before": list(event.before), "after": list(event.after)}
-    drift = {"since": event.since, "columns": [shift._asdict() for shift in event.columns]}
-    return entry | drift if event.kind is Kind.DRIFTED else entry
+    if event.kind is Kind.DRIFTED:
+        entry |= {"since": event.since, "columns": [shift._asdict() for shift in event.columns]}
+    elif event.kind in (Kind.SPLIT, Kind.MERGED):
+        entry["recut"] = event.recut
+    return entry
 
 
 def _spec_dict(spec: SpecResult) -> dict[str, Any]:

@@ -22,6 +22,8 @@ BORROWED_OBJECTS = 3
 # region's share of the objects has changed by this many standard errors.
 IN_THE_DATA = 0.4
 FILLED_ERRORS = 3
+# Below this echo, a cluster has left its place or come to an empty one: no border does that.
+VACATED = 0.2
 LISTED = 10
 
 
@@ -57,7 +59,7 @@ class Drift:
         noise = np.sqrt((1 / counts).sum())
         least = max(LEAST_SHIFT, -special.stdtrit(freedom, FALSE_ALARMS / self.n_tests / 2) * noise)
         moved = np.flatnonzero(np.abs(deviations) >= least)
-        if len(moved):
+        if len(moved) and pool.echoes[pair].min() >= VACATED:
             moved = moved[self._in_the_data(pair[1], moved, moves[moved])]
         moved = moved[np.argsort(-np.abs(deviations[moved]), kind="stable")][:LISTED]
         old, new = pool.means[pair]

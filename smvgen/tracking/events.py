@@ -11,6 +11,9 @@ from smvgen.tracking.drift import Drift
 from smvgen.tracking.periods import Event, Kind
 from smvgen.tracking.pool import Group
 
+# The least echo of a cluster whose data has not changed.
+SAME_DATA = 0.6
+
 
 def events_of(arrival: Arrival, groups: list[Group], names: list[Name]) -> tuple[Event, ...]:
     if not arrival.place:
@@ -24,9 +27,9 @@ def _regroupings(arrival: Arrival, groups: list[Group], names: list[Name]) -> It
         before = [earlier[code] for code in group.before]
         after = [names[code] for code in group.after]
         if len(before) > 1:
-            yield Event(number, Kind.MERGED, before, after[:1])
+            yield Event(number, Kind.MERGED, before, after[:1], recut=_is_recut(arrival, group))
         if len(after) > 1:
-            yield Event(number, Kind.SPLIT, before[:1], after)
+            yield Event(number, Kind.SPLIT, before[:1], after, recut=_is_recut(arrival, group))
     continued = {code for group in groups for code in group.before}
     for code, name in enumerate(earlier):
         if code not in continued:
@@ -35,6 +38,14 @@ def _regroupings(arrival: Arrival, groups: list[Group], names: list[Name]) -> It
     for code, name in enumerate(names):
         if code not in continuing:
             yield Event(number, Kind.BORN, [], [name])
+
+
+def _is_recut(arrival: Arrival, group: Group) -> bool:
+    pool = arrival.pools.get(arrival.place - 1)
+    if pool is None:  # only ids link the two periods
+        return False
+    involved = [*group.before, *(pool.n_before + code for code in group.after)]
+    return bool(pool.echoes[involved].min() >= SAME_DATA)
 
 
 def _drifts(arrival: Arrival, groups: list[Group]) -> Iterator[Event]:

@@ -33,6 +33,8 @@ class Event(NamedTuple):
     """What drifted."""
     since: int | None = None
     """The period from which it drifted: the cluster's first, or that of its latest event."""
+    recut: bool = False
+    """Of a split or a merge: the data there is much as it was, and only the clusters changed."""
 
 
 class Standing(NamedTuple):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from smvgen.arrays import Codes, Floats
 from smvgen.geometry.space import Space
 from smvgen.profiles.clusterwise import cluster_moments
@@ -37,6 +39,19 @@ class Pool:
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         return cluster_moments(self.space.points, self.codes, len(self.sizes))
+
+    @cached_property
+    def echoes(self) -> Floats:
+        """For each cluster, how dense the other period is where it lies, over its own period.
+
+        Near 1 if the data there is the same, whatever its labels, and 0 if the place was empty.
+        """
+        earlier = np.arange(len(self.sizes)) < self.n_before
+        then, now = (
+            self.likeness.links[:, period] @ self.sizes[period] / self.sizes[period].sum()
+            for period in (earlier, ~earlier)
+        )
+        return np.asarray(np.where(earlier, now, then) / np.where(earlier, then, now))
 
     def left_out_of(self, groups: list[Group]) -> Group:
         taken = {code for group in groups for side in group for code in side}

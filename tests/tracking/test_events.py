@@ -89,6 +89,18 @@ def test_a_moved_border_is_no_drift():
     assert events((points[0], points[0, :, 0] > 0.42), (points[1], points[1, :, 0] > 0.58)) == []
 
 
+def test_a_new_cut_through_the_same_data_is_told_from_a_change_in_the_data():
+    def recut(first, second):
+        return [(event.kind, event.recut) for event in followed(first, second).periods[1].events]
+
+    together, apart = blobs([A, B, C], 0, [0, 1, 1]), blobs([A, B, C], 1)
+    assert recut(together, apart) == [("split", True)]
+    assert recut(apart, together) == [("merged", True)]
+    parted = blobs([A, B, (-3, 12), (3, 12)], 2, size=40)
+    assert recut(apart, parted) == [("split", False)]
+    assert recut(parted, apart) == [("merged", False)]
+
+
 def test_a_slow_drift_adds_up():
     lineage = followed(*(blobs([A, (12 + 0.2 * day, 0)], day, size=600) for day in range(5)))
     (event,) = (event for period in lineage.periods for event in period.events)

@@ -4,12 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from smvgen.arrays import Floats
 from smvgen.errors import SmvgenError
 from smvgen.reports import wording
+from smvgen.reports.axes import Axis
+from smvgen.reports.curves import Curve, curves_of
+from smvgen.reports.palette import COLOURS, GREY
 from smvgen.reports.phrases import counted
 from smvgen.reports.result import Result
-from smvgen.reports.scene import COLOURS, GREY, clipped, scene_of, violations_by_index
+from smvgen.reports.routes import place_name
+from smvgen.reports.scene import clipped, scene_of
 from smvgen.reports.terminal import printable
 
 if TYPE_CHECKING:
@@ -23,19 +26,18 @@ _FAULT = "#c2281d"
 
 
 def plot_report(result: Result) -> "Figure":
-    """The Dunn and diam curves with the violations marked, beside the final clusters."""
+    """The run's curves with the violations marked, beside the final clusters."""
     try:
         from matplotlib import pyplot
     except ImportError as error:
         raise SmvgenError("Plots need Matplotlib: run `pip install matplotlib`.") from error
 
     figure = pyplot.figure(figsize=(11, 5), layout="constrained")
-    grid = figure.add_gridspec(2, 2, width_ratios=(4, 5))
-    dunn = figure.add_subplot(grid[0, 0])
-    diam = figure.add_subplot(grid[1, 0], sharex=dunn, xlabel="iteration")
-    run, (dunn_falls, diam_rises) = result.model.runs[0], violations_by_index(result)
-    _curve(dunn, "Dunn (higher is better)", np.array(run.dunn), dunn_falls)
-    _curve(diam, "diam (lower is better)", np.array(run.diam), diam_rises)
+    curves = curves_of(result)
+    grid = figure.add_gridspec(len(curves), 2, width_ratios=(4, 5))
+    for place, curve in enumerate(curves):
+        _curve(figure.add_subplot(grid[place, 0]), curve)
+    figure.axes[-1].set_xlabel("iteration")
     _objects(figure.add_subplot(grid[:, 1]), result)
     checks = {"Structure": result.structure, "Process": result.process}
     verdicts = "    ".join(f"{name}: {check.verdict}" for name, check in checks.items() if check)
@@ -43,7 +45,9 @@ def plot_report(result: Result) -> "Figure":
     return figure
 
 
-def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> None:
+def _curve(axes: "Axes", curve: Curve) -> None:
+    name = f"{curve.name} ({'higher' if curve.rises else 'lower'} is better)"
+    values, violations = np.array(curve.values), curve.violations
     iterations, faults = np.arange(1, len(values) + 1), np.array(violations, int)
     finite = np.where(np.isfinite(values), values, np.nan)
     axes.plot(iterations, finite, color=COLOURS[0], marker="." if len(values) <= 100 else "")
@@ -63,15 +67,17 @@ def _curve(axes: "Axes", name: str, values: Floats, violations: list[int]) -> No
 
 
 def _objects(axes: "Axes", result: Result) -> None:
-    scene, history = scene_of(result, most_stops=1), result.trace.history
-    (x, y), codes = scene.projection.points.T, history.final[scene.rows]
+    suspects = [suspect.object for suspect in result.suspects(_SUSPECTS_RINGED)]
+    scene, history = scene_of(result, suspects, most_stops=1), result.trace.history
+    plane, codes = scene.projection.best, history.final[scene.rows]
+    x, y = plane.across.drawn, plane.up.drawn
     size = float(np.clip(12_000 / len(codes), 10, 28))
     # Clusters that look the same are drawn together, or thousands of them would take minutes.
     looks = np.where(codes < 0, codes, codes % (len(COLOURS) * len(_SHAPES)))
     few = result.n_clusters <= _CLUSTERS_NAMED
     for look in np.unique(looks).tolist():
         members = looks == look
-        name = ("cluster " if look >= 0 else "") + history.describe(codes[members][0])
+        name = place_name(history, codes[members][0])
         axes.scatter(
             x[members],
             y[members],
@@ -81,23 +87,30 @@ def _objects(axes: "Axes", result: Result) -> None:
             linewidths=0.8 if look < 0 else 0.2,
             label=_plain(name, 30) if few or look < 0 else None,
         )
-    if ringed := min(len(scene.suspects), _SUSPECTS_RINGED):
-        ink = axes.title.get_color()
+    if suspects:
+        ringed, ink = np.isin(scene.rows, suspects), axes.title.get_color()
         axes.scatter(
-            x[:ringed], y[:ringed], s=110, facecolors="none", edgecolors=ink, label="suspect"
+            x[ringed], y[ringed], s=110, facecolors="none", edgecolors=ink, label="suspect"
         )
-    across, up = (_plain(name, 50) for name in scene.projection.axes)
-    axes.set(xlabel=across, ylabel=up)
-    if not up:
-        axes.set_yticks([])
-    if scene.projection.to_scale:
+    axes.set(**_settings("x", plane.across), **_settings("y", plane.up))
+    if plane.to_scale:
         axes.set_aspect("equal", adjustable="datalim")
     sample = f", a sample of {len(codes):,} objects" if len(codes) < history.n_objects else ""
-    axes.set_title(f"Final clusters{sample}", loc="left", fontsize="medium")
+    axes.set_title(f"Final clusters ({plane.name.lower()}){sample}", loc="left", fontsize="medium")
     if axes.get_legend_handles_labels()[0]:
         legend = axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         for key in filter(None, legend.legend_handles):
             key.update({"sizes": [40]})
+
+
+def _settings(side: str, axis: Axis) -> dict[str, object]:
+    settings: dict[str, object] = {"label": _plain(axis.name, 50)}
+    if axis.logarithmic:
+        settings["scale"] = "symlog"
+    if axis.categories:
+        settings["ticks"] = range(len(axis.categories))
+        settings["ticklabels"] = [_plain(category, 16) for category in axis.categories]
+    return {side + name: value for name, value in settings.items()}
 
 
 def _plain(text: str, most: int) -> str:

@@ -18,7 +18,7 @@ class Route(NamedTuple):
 def routes_of(moves: Moves) -> list[Route]:
     """The busiest first."""
     order = np.lexsort((moves.after, moves.before))
-    rows, before, after = (column[order] for column in moves)
+    rows, before, after = moves.rows[order], moves.before[order], moves.after[order]
     starts = np.flatnonzero((np.diff(before) != 0) | (np.diff(after) != 0)) + 1
     groups = np.split(np.arange(len(rows)), starts) if len(rows) else []
     routes = [Route(int(before[at[0]]), int(after[at[0]]), rows[at]) for at in groups]

@@ -1,4 +1,4 @@
-"""What the pictures of a run show: which objects, at which iterations, and how they are marked."""
+"""What the pictures of a run show: which objects, and at which iterations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,76 +6,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from smvgen.arrays import Codes, Rows
-from smvgen.reports.phrases import counted
 from smvgen.reports.projection import Projection, project
-from smvgen.reports.result import Result, Suspect
+from smvgen.reports.result import Result
+from smvgen.traces import History
 
 OBJECTS = 5_000
-SUSPECTS = 50
 STOPS = 500
-CHANGES = 150_000
+CHANGES = 200_000
 """Of the objects shown, between the iterations shown. It bounds the size of a page."""
-_NAMED, _MOVERS, _REPRESENTATIVES = 200, 1_000, 500
-
-# Each stands out on white and on near-black. With seven shapes, seventy clusters differ.
-COLOURS = (
-    "#2f7fd8",
-    "#e07b1a",
-    "#1fa37a",
-    "#cf5597",
-    "#8c6be0",
-    "#a8921a",
-    "#1ba3bd",
-    "#d9534a",
-    "#6f9a2e",
-    "#a1745a",
-)
-GREY = "#8a919c"
+_MOVERS, _REPRESENTATIVES, _FEWEST_AT_RANDOM = 400, 1_000, 2_500
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     rows: Rows
-    """The suspects first, in their order."""
-    suspects: list[Suspect]
+    """The objects that are drawn, shuffled so that no cluster lies on top of the others."""
     projection: Projection
     stops: list[int]
     """The iterations that can be shown."""
     frames: dict[int, Codes]
     """The codes of `rows` at each stop and just before it, in rising order of iteration."""
-    notes: list[str]
 
 
-def scene_of(result: Result, most_stops: int = STOPS) -> Scene:
-    trace, suspects = result.trace, result.suspects(SUSPECTS)
-    stops = _stops(len(trace), result.process.violations if result.process else [], most_stops)
-    rows = _candidates(result, suspects, stops)
-    wanted = {*stops, *(stop - 1 for stop in stops)}
-    assignments = enumerate(trace.history.assignments(), 1)
-    frames = {iteration: codes[rows] for iteration, codes in assignments if iteration in wanted}
-    changes = 1 + np.count_nonzero(np.diff(list(frames.values()), axis=0), axis=0)
-    kept = int(np.searchsorted(changes.cumsum(), CHANGES, "right"))
-    rows, frames = rows[:kept], {iteration: codes[:kept] for iteration, codes in frames.items()}
-    projection = project(trace.space, rows, trace.source.columns)
-    notes = [projection.note] if projection.note else []
-    if kept < len(trace.space):
-        favoured = "the suspects and " if suspects else ""
-        notes.append(
-            f"A sample of {kept:,} of the {counted(len(trace.space), 'object')} is drawn, with "
-            f"{favoured}extra objects that moved. The verdicts and curves do not depend on it."
-        )
-    return Scene(rows, suspects, projection, stops, frames, notes)
-
-
-def violations_by_index(result: Result) -> tuple[list[int], list[int]]:
-    """Where Dunn fell, and where diam rose. One that only an edited model has is in both."""
-    violations = result.process.violations if result.process else []
-    up, down = (result.model.propositions[n].holds_in(violations) for n in ("DunnUp", "diamDown"))
-    facts = list(zip(violations, up, down, strict=True))
-    return (
-        [iteration for iteration, up, down in facts if down or not up],
-        [iteration for iteration, up, down in facts if up or not down],
-    )
+def scene_of(result: Result, named: Sequence[int], most_stops: int = STOPS) -> Scene:
+    """The `named` objects are always drawn."""
+    history, violations = result.trace.history, result.process.violations if result.process else []
+    stops = _stops(len(history), violations, most_stops)
+    rows = _sample(history, named, stops)
+    frames = _frames(history, rows, stops)
+    while np.count_nonzero(np.diff(list(frames.values()), axis=0)) > CHANGES:
+        stops = _stops(len(history), violations, len(stops) // 2)
+        frames = _frames(history, rows, stops)
+    return Scene(rows, project(result.trace, rows), stops, frames)
 
 
 def thinned(items: Sequence[int], most: int) -> list[int]:
@@ -96,26 +58,23 @@ def _stops(count: int, violations: Sequence[int], most: int) -> list[int]:
     return sorted({*favoured, *thinned(range(1, count + 1), most - len(favoured))})
 
 
-def _candidates(result: Result, suspects: Sequence[Suspect], stops: Sequence[int]) -> Rows:
-    """Cutting the list short keeps the suspects, and thins every other kind alike."""
-    history, rng = result.trace.history, np.random.default_rng(0)
+def _frames(history: History, rows: Rows, stops: Sequence[int]) -> dict[int, Codes]:
+    wanted = {*stops, *(stop - 1 for stop in stops)}
+    assignments = enumerate(history.assignments(), 1)
+    return {iteration: codes[rows] for iteration, codes in assignments if iteration in wanted}
+
+
+def _sample(history: History, named: Sequence[int], stops: Sequence[int]) -> Rows:
+    rng = np.random.default_rng(0)
 
     def some(among: Rows, count: int) -> Rows:
         return among[rng.choice(len(among), min(count, len(among)), replace=False)]
 
-    named = thinned(result.process.objects, _NAMED) if result.process else []
     later = [history.steps[stop - 1].rows for stop in stops if stop > 1]
-    member = np.full(len(history.names) + 2, -1)
-    member[history.final] = np.arange(history.n_objects)
-    top = np.array([suspect.object for suspect in suspects], np.intp)
-    pieces = [
-        top,
-        np.array(named, np.intp),
-        *(some(movers, max(1, _MOVERS // len(later))) for movers in later),
-        some(member[member >= 0], _REPRESENTATIVES),  # so that small clusters are seen
-        some(np.arange(history.n_objects), OBJECTS),
-    ]
-    everything = np.concatenate(pieces)
-    rows: Rows = everything[np.sort(np.unique(everything, return_index=True)[1])][:OBJECTS]
-    rng.shuffle(rows[len(top) :])
-    return rows
+    movers = [some(rows, max(1, _MOVERS // len(later))) for rows in later]
+    # One of each cluster, so that small ones are seen.
+    representatives = some(np.unique(history.final, return_index=True)[1], _REPRESENTATIVES)
+    favoured = np.unique(np.concatenate([np.array(named, np.intp), *movers, representatives]))
+    others = np.delete(np.arange(history.n_objects), favoured)
+    at_random = some(others, max(OBJECTS - len(favoured), _FEWEST_AT_RANDOM))
+    return rng.permutation(np.concatenate([favoured, at_random]))

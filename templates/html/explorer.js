@@ -1,161 +1,133 @@
-// Ties the slider, the curves, the states and the suspects to the picture of the objects.
+// The picture of the final clusters. What is chosen stays chosen until something else is.
+const axes = [...columns, ...data.computed];
+
+function currentPlane() {
+  const plane = data.planes[byId("plane").value];
+  const isOwn = plane.across < columns.length && columns.length > 1;
+  const [across, up] = isOwn ? ["across", "up"].map((id) => Number(byId(id).value)) : [plane.across, plane.up];
+  return { ...plane, isOwn, across: axes[across], up: axes[up] };
+}
+
 {
-  const byId = (id) => document.getElementById(id);
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const data = JSON.parse(byId("view-data").textContent);
-  const [canvas, slider, play] = ["objects", "slider", "play"].map(byId);
-  const view = new View(canvas, data);
-  const everyObject = [...data.ids.keys()];
-  const names = new Map(data.codes.map((code, i) => [code, (code < 0 ? "" : "cluster ") + data.names[i]]));
-  const SUSPECTS_MARKED = 10;
-  const state = { alone: null, pointed: null, timer: null };
+  const [canvas, panel, explorer] = ["objects", "panel", "explorer"].map(byId);
+  const view = new View(canvas);
+  // One of: nothing, { code }, { row }, or { rows, title }.
+  let choice = {};
+  let pointed = null;
+  let origin = null;
 
-  const frames = new Map();
-  let latest = new Int32Array(data.ids.length).fill(PENDING);
-  for (const [iteration, objects, codes] of data.frames) {
-    latest = latest.slice();
-    objects.forEach((object, i) => (latest[object] = codes[i]));
-    frames.set(iteration, latest);
+  const slotsOf = (rows) => rows.filter((row) => slots.has(row)).map((row) => slots.get(row));
+
+  function draw() {
+    const members = new Set(slotsOf(choice.rows ?? []));
+    const inCluster = (slot) => finalCodes[slot] === choice.code;
+    const alone = "code" in choice ? inCluster : choice.rows && ((slot) => members.has(slot));
+    const marks = { alone, ringed: slotsOf([pointed]), chosen: slotsOf([choice.row]) };
+    view.draw(currentPlane(), finalCodes, marks);
   }
 
-  const stop = () => data.stops[slider.value];
-  const codesNow = () => frames.get(stop().iteration);
-  const codesBefore = () => frames.get(stop().iteration - 1) ?? codesNow();
-  const inView = (object, codes) => state.alone === null || codes[object] === state.alone;
-
-  function marked() {
-    const [now, before] = [codesNow(), codesBefore()];
-    const objects = {
-      // Objects that end as noise count in no iteration's moves.
-      moved: everyObject.filter((object) => now[object] !== before[object] && latest[object] !== NOISE),
-      suspect: everyObject.slice(0, Math.min(data.suspects, SUSPECTS_MARKED)),
-      named: data.named,
-    };
-    const shown = (object) => inView(object, now) || inView(object, before);
-    return Object.fromEntries(all("#marks :checked").map(({ name }) => [name, objects[name].filter(shown)]));
+  function showPlane() {
+    const { isOwn, across, up, note } = currentPlane();
+    for (const label of all(".column")) label.hidden = !isOwn;
+    const sample = `${grouped(data.drawn.length)} of the ${grouped(objects.total)} objects are drawn: those that this page names, some that moved, and a random sample.`;
+    const notes = new Set([note, across.remark, up.remark, data.drawn.length < objects.total && sample]);
+    byId("view-notes").textContent = [...notes].filter(Boolean).join(" ");
+    draw();
   }
 
-  function describe(object) {
-    if (object === null) return "Point at an object, or focus the picture and use the arrow keys.";
-    const [now, before] = [codesNow()[object], codesBefore()[object]];
-    const facts = [now === before ? names.get(now) : `moved from ${names.get(before)} to ${names.get(now)}`];
-    if (object < data.suspects) facts.push(`suspect ${object + 1}`);
-    if (data.named.includes(object)) facts.push("named by Algorithm 3");
-    return `${data.ids[object]}: ${facts.join(", ")}`;
+  function panelParts() {
+    if ("code" in choice) return clusterPanel(choice.code);
+    if ("row" in choice) return objectPanel(choice.row);
+    if (choice.rows) return [choice.title, element("p", { className: "small" }, objectList(choice.rows, 40, choice.total))];
+    return overviewPanel();
   }
 
-  function show() {
-    const { iteration, text, violation } = stop();
-    const [now, count] = [iteration, data.iterations].map((number) => number.toLocaleString("en"));
-    const parts = [element("strong", { textContent: `Iteration ${now} of ${count}` }), `: ${text}`];
-    if (violation) parts.push(", ", element("strong", { textContent: "a violation", className: "bad" }));
-    byId("moment").replaceChildren(...parts);
-    slider.setAttribute("aria-valuetext", byId("moment").textContent);
-    const at = `${(100 * (iteration - 0.5)) / data.iterations}%`;
-    for (const cursor of all(".cursor")) for (const end of ["x1", "x2"]) cursor.setAttribute(end, at);
-    const nodes = all("button.state");
-    const current = nodes.findLast((node) => node.dataset.iteration <= iteration);
-    for (const node of nodes) node.setAttribute("aria-current", node === current);
-    byId("pointed").textContent = describe(state.pointed);
-    view.draw(codesNow(), marked(), state.alone, state.pointed);
+  function choose(next) {
+    choice = next;
+    const [title, ...content] = panelParts();
+    const close = element("button", { type: "button", id: "close" }, origin ? "Back" : "Show all");
+    const head = element("div", { className: "head" }, element("h3", {}, isolated(title)), close);
+    panel.replaceChildren(...(title === null ? [] : [head]), ...content);
+    panel.scrollTop = 0;
+    for (const key of all("#legend button")) key.ariaPressed = Number(key.dataset.cluster) === choice.code;
+    draw();
   }
 
-  function setPlaying(playing) {
-    clearInterval(state.timer);
-    play.textContent = playing ? "Pause" : "Play";
-    const advance = () => {
-      slider.stepUp();
-      if (slider.value === slider.max) setPlaying(false);
-      show();
-    };
-    state.timer = playing ? setInterval(advance, Math.min(700, 40 + 8000 / data.stops.length)) : null;
+  // The focus goes with the reader, and "Back" returns it to where it was.
+  function goTo(next, pressed) {
+    if (!explorer.contains(pressed)) origin = pressed;
+    choose(next);
+    panel.focus({ preventScroll: true });
+    const { top, bottom } = canvas.getBoundingClientRect();
+    if (top < 0 || bottom + 120 > innerHeight) canvas.parentNode.scrollIntoView();
   }
 
-  function goTo(iteration) {
-    const distances = data.stops.map((stop) => Math.abs(stop.iteration - iteration));
-    slider.value = distances.indexOf(Math.min(...distances));
-    setPlaying(false);
-    show();
+  function close() {
+    const back = origin ?? canvas;
+    origin = null;
+    choose({});
+    back.focus({ preventScroll: true });
+    back.scrollIntoView({ block: back === canvas ? "nearest" : "center" });
   }
 
-  function point(object) {
-    if (object === state.pointed) return;
-    state.pointed = object;
-    show();
+  function point(row) {
+    if (row === pointed) return;
+    pointed = row;
+    byId("pointed").replaceChildren(...(row === null ? [] : [isolated(idOf(row)), `: ${clusters[codeOf(row)].title}`]));
+    draw();
   }
 
-  function drawKeys() {
-    for (const [i, key] of all("#legend canvas").entries()) {
-      drawObject(freshPen(key, 18, 18), data, data.legend[i], 9, 9, 4.5);
-    }
-    for (const key of all("#marks canvas")) {
-      const pen = freshPen(key, 18, 18);
-      pen.strokeStyle = themed("ink");
-      outline(pen, MARKS[key.previousSibling.name], 9, 9, 6);
-      pen.stroke();
-    }
-  }
-
-  const legend = data.legend.map((code) => {
-    const button = element("button", { type: "button", ariaPressed: false });
-    button.append(element("canvas"), names.get(code));
-    button.addEventListener("click", () => {
-      state.alone = state.alone === code ? null : code;
-      legend.forEach((other, i) => (other.ariaPressed = data.legend[i] === state.alone));
-      show();
-    });
-    return button;
+  onPress("[data-row]", (button) => goTo({ row: Number(button.dataset.row) }, button));
+  onPress("[data-cluster]", (button) => {
+    const code = Number(button.dataset.cluster);
+    if (button.closest("#legend")) choose(code === choice.code ? {} : { code });
+    else goTo({ code }, button);
   });
-  byId("legend").append(...legend, data.unlisted ? `and ${data.unlisted.toLocaleString("en")} more` : "");
-  for (const box of all("#marks input")) box.after(element("canvas"));
-
-  byId("marks").addEventListener("change", show);
-  slider.addEventListener("input", () => goTo(stop().iteration));
-  play.addEventListener("click", () => {
-    if (slider.value === slider.max) goTo(1);
-    setPlaying(state.timer === null);
+  onPress("[data-marks]", (button) => {
+    const { marks, title, total } = button.dataset;
+    goTo({ rows: data.lists[marks], title, total: Number(total) }, button);
   });
-  for (const plot of all(".plot")) {
-    plot.addEventListener("click", ({ clientX }) => {
-      const { left, width } = plot.getBoundingClientRect();
-      goTo(0.5 + (data.iterations * (clientX - left)) / width);
-    });
-  }
-  for (const button of all("[data-iteration], [data-object]")) {
-    button.addEventListener("click", () => {
-      const { iteration, object } = button.dataset;
-      state.pointed = object ? Number(object) : null;
-      goTo(iteration ?? data.iterations);
-      byId("explorer").scrollIntoView({ block: "nearest" });
-    });
-  }
-  for (const kind of ["pointermove", "pointerdown"]) {
-    canvas.addEventListener(kind, (event) => point(view.objectAt(event.offsetX, event.offsetY)));
-  }
+  onPress("[data-across]", ({ dataset }) => {
+    [byId("plane").value, byId("across").value, byId("up").value] = [0, dataset.across, dataset.up];
+    byId("plane").dispatchEvent(new Event("change", { bubbles: true }));
+  });
+  onPress("#close", close);
+  panel.addEventListener("keydown", ({ key }) => key === "Escape" && close());
+
+  canvas.addEventListener("pointermove", (event) => point(view.rowAt(event)));
+  canvas.addEventListener("pointerleave", () => point(null));
+  canvas.addEventListener("click", (event) => {
+    const row = view.rowAt(event);
+    if (row !== null) choose({ row });
+  });
   canvas.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") choose({});
+    if (event.key === "Enter" && pointed !== null) goTo({ row: pointed }, canvas);
     const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-    if (event.key === "Escape") point(null);
     if (!step) return;
     event.preventDefault();
-    const highlighted = [...new Set(Object.values(marked()).flat())];
-    const objects = highlighted.length ? highlighted : everyObject;
-    const place = objects.indexOf(state.pointed);
-    point(objects.at(place < 0 ? Math.min(step, 0) : (place + step) % objects.length));
+    const rows = data.drawn.filter((row) => !("code" in choice) || codeOf(row) === choice.code);
+    rows.sort((a, b) => view.x[slots.get(a)] - view.x[slots.get(b)]);
+    const place = rows.indexOf(pointed);
+    point(rows.at(place < 0 ? Math.min(step, 0) : (place + step) % rows.length) ?? null);
   });
 
-  // A canvas does not follow the style sheet by itself.
-  const redraw = () => {
-    drawKeys();
-    show();
-  };
-  for (const [kind, printing] of [["beforeprint", true], ["afterprint", false]]) {
-    addEventListener(kind, () => {
-      document.documentElement.classList.toggle("printing", printing);
-      redraw();
-    });
-  }
-  for (const query of ["(prefers-color-scheme: dark)", "print"]) matchMedia(query).addEventListener("change", redraw);
-  new ResizeObserver(show).observe(canvas);
-  redraw();
+  byId("search").addEventListener("input", ({ target }) => {
+    if (!target.value.trim()) return byId("found").replaceChildren();
+    const rows = search(target.value);
+    const partial = ` This page knows ${grouped(knownRows.length)} of the ids, and objects.csv has them all.`;
+    byId("found").replaceChildren(rows.length ? objectList(rows, 6) : "No id holds that text.", objects.rows ? partial : "");
+    if (rows.length === 1) choose({ row: rows[0] });
+  });
+  byId("search").addEventListener("keydown", ({ key }) => key === "Enter" && byId("found").querySelector("[data-row]")?.click());
+
+  const fill = (id, items, chosen) => byId(id).append(...items.map(({ name }, at) => new Option(name, at, false, at === chosen)));
+  fill("plane", data.planes, data.best);
+  fill("across", columns, data.planes[0].across);
+  fill("up", columns, data.planes[0].up);
+  byId("plane").parentNode.hidden = data.planes.length === 1;
+  explorer.addEventListener("change", showPlane);
+  showPlane();
+  choose({});
+  view.keepDrawn(draw);
 }

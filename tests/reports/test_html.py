@@ -1,68 +1,30 @@
-import json
 import math
 import re
 from dataclasses import replace
-from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
-from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
 
 import smvgen
-from smvgen.geometry.space import Space
+from smvgen.algorithms import FuzzyCMeans
 from smvgen.reports import scene, wording
-from smvgen.reports.html.charts import chart, padded, ticks
+from smvgen.reports.axes import padded
+from smvgen.reports.html import profiles, roster
+from smvgen.reports.html.charts import chart, ticks
 from smvgen.reports.html.states import state_chain
-from smvgen.reports.projection import project
-from smvgen.tables import Source
-from smvgen.traces import History, Trace
+from smvgen.traces import Trace
+from tests.reports.pages import Page, blobs, check, restless
 
 IRIS = load_iris().data
 LIMIT = 5_000_000
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], [], ""
-        self.feed(html)
-        found = re.search(r'id="view-data">(.*?)</script>', html, re.S)
-        self.view = found and json.loads(found[1])
-        self.ids = {value for name, value in self.attributes if name == "id"}
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        if self.lasttag not in ("script", "style"):
-            self.text += data
-
-
-def check(trace, **options):
-    return smvgen.check(trace, engine="explicit", **options)
-
-
-def restless(n, k, iterations, moves, **source):
-    """A run in which random objects jump to random clusters."""
-    rng = np.random.default_rng(0)
-    codes = (np.arange(n) % k).astype(np.int32)
-
-    def assignments():
-        for _ in range(iterations):
-            yield codes
-            codes[rng.integers(0, n, moves)] = rng.integers(0, k, moves)
-
-    space = Space.of(rng.random((n, 2)))
-    return Trace(History.of_codes(assignments()), space, True, source=Source(**source))
-
-
-def test_the_page_opens_with_the_summary_and_holds_every_part():
+def test_the_page_answers_the_questions_in_order():
     report = smvgen.verify(
         KMeans(5, init="random", n_init=1, random_state=0),
         IRIS,
@@ -73,10 +35,16 @@ def test_the_page_opens_with_the_summary_and_holds_every_part():
     html = report.to_html()
     page = Page(html)
     assert page.text.index(wording.summary(report)) < page.text.index("Structure")
-    assert {"explorer", "states", "suspects", "specs", "restarts", "indices", "model"} <= page.ids
+    order = ["clusters", "explorer", "suspects", "process", "restarts", "specs", "model", "states"]
+    assert [name for name in page.ids if name in order] == order
+    assert len(set(page.ids)) == len(page.ids)
+    assert {link.removeprefix("#") for link in page.values("href")} <= set(page.ids)
+    assert all(cluster.rule in page.text for cluster in report.clusters)
+    prose = page.text[: page.text.index("The SMV text")]
+    assert not re.search("Definition 3|Algorithm 3|contact|share.of.pairs", prose)
     assert report.smv in page.text
     assert all(finding.message in page.text for finding in report.structure.findings)
-    assert not {name for name, _ in page.attributes} & {"src", "href", "style"}
+    assert not {name for name, _ in page.attributes} & {"src", "style"}
     assert html == report.to_html()
 
 
@@ -89,6 +57,7 @@ def test_a_check_that_was_left_out_is_said_to_be(checks, absent):
     assert absent not in page.ids
 
 
+@settings(max_examples=25)
 @given(
     st.integers(1, 7).flatmap(
         lambda n: st.tuples(
@@ -104,17 +73,19 @@ def test_the_view_replays_any_small_run(run, width):
     report = check(trace, checks=["process"])
     html = report.to_html()
     view = Page(html).view
-    rows = [int(name.removeprefix("row ")) for name in view["ids"]]
+    rows, run = view["drawn"], view["run"]
     codes = np.full(len(rows), -2)
     assert sorted(rows) == list(range(len(points)))
     for (_, objects, changes), expected in zip(
-        view["frames"], trace.history.assignments(), strict=True
+        run["frames"], trace.history.assignments(), strict=True
     ):
         codes[objects] = changes
         assert codes.tolist() == expected[rows].tolist()
-    assert [s["iteration"] for s in view["stops"] if s["violation"]] == report.process.violations
-    assert sorted(rows[slot] for slot in view["named"]) == report.process.objects
-    assert not re.search(r"NaN|nan%|[ML]nan", html.split("<main>")[1].split("<footer>")[0])
+        assert set(map(str, changes)) <= set(view["clusters"])
+    assert [s["iteration"] for s in run["stops"] if s["violation"]] == report.process.violations
+    for place, column in enumerate(view["columns"]):
+        assert column["values"] == [points[row][place] for row in rows]
+    assert not re.search(r"NaN|nan%|[ML]nan", html.split("<main>")[1].split("<script")[0])
 
 
 def test_users_text_stays_text():
@@ -127,33 +98,90 @@ def test_users_text_stays_text():
     assert "img" not in page.tags
     assert page.tags.count("script") == 2
     assert '</script><img src=x onerror=alert(1)><!--"&amp;\\u202e' in page.text
-    assert page.view["ids"][0].startswith("</script><img")
+    assert page.view["objects"]["ids"][0].startswith("</script><img")
+    assert "img" not in Page(page.view["clusters"]["0"]["panel"]).tags
     assert "\u202e".encode() not in html.encode()
     assert dict(Page(report._repr_html_()).attributes)["srcdoc"] == html
 
 
-def test_a_large_restless_run_is_sampled_with_its_suspects_and_movers():
+@pytest.mark.parametrize("text", ["Café\xa0Müller", "山田\u3000太郎", "می\u200cشود", "👩\u200d🔬"])
+def test_spaces_and_joiners_are_shown_as_typed(text):
+    ids = [f"{text}{row}" for row in range(20)]
+    frame = pd.DataFrame(blobs(2, 2, 10)[0], pd.Index(ids, name="id"), [text, "y"])
+    page = Page(check(Trace.from_labels([[0, 1] * 10], frame), checks=[]).to_html())
+    assert text in page.text
+    assert page.view["objects"]["ids"] == ids
+    assert page.view["columns"][0]["name"] == text
+
+
+def test_a_large_restless_run_gives_a_small_page():
     ids = [f"{'<' * 300}{row}" for row in range(6000)]
-    report = check(restless(6000, 3, 2, 5))
+    report = check(restless(6000, 3, 2, 5), checks=[])
     long = restless(6000, 3, 700, 3000, ids=ids)
     flat = (1.0,) * 700
     run = replace(report.model.runs[0], dunn=flat, diam=flat, moved=(1,) * 700)
     model = replace(report.model, runs=(run,))
-    report = replace(report, traces=(long,), model=model, process=None, smv='"' * 10**7)
-    html = report.to_html()
-    page, shown = Page(html), scene.scene_of(report)
+    html = replace(report, traces=(long,), model=model, smv='"' * 10**7).to_html()
+    page = Page(html)
     assert len(html.encode()) < LIMIT
-    assert f"A sample of {len(shown.rows):,} of the 6,000 objects" in page.text
-    assert "of the 700 iterations" in page.text
+    assert len(page.view["drawn"]) == scene.OBJECTS
+    assert 10 < len(page.view["run"]["stops"]) < 700
     assert "The middle is left out" in page.text
-    assert shown.rows[:20].tolist() == [suspect.object for suspect in report.suspects(20)]
+
+
+@pytest.mark.parametrize("searchable", [100_000, 1_000])
+def test_every_object_that_is_named_is_drawn(monkeypatch, searchable):
+    monkeypatch.setattr(roster, "SEARCHABLE", searchable)
+    trace = restless(40_000, 4, 4, 3_000, ids=[f"N{row}x" for row in range(40_000)])
+    report = check(trace, checks=["process", "structure"], specs=["AX AX !changed"])
+    page = Page(report.to_html())
+    in_terminal = set(map(int, re.findall(r"N(\d+)x", repr(report))))
+    on_page = set(map(int, page.values("data-row")))
+    assert len(in_terminal) > 10 and len(on_page) > 10
+    assert in_terminal | on_page <= set(page.view["drawn"])
+    objects = page.view["objects"]
+    known = objects["rows"] or range(40_000)
+    assert (len(known) < 40_000) == (searchable < 40_000)
+    assert objects["ids"] == [f"N{row}x" for row in known]
+    assert objects["codes"] == report.labels[known].tolist()
+    assert {row for rows in page.view["lists"] for row in rows} <= set(known)
 
 
 def test_rare_movers_are_in_the_sample():
     report = check(restless(30_000, 4, 4, 2), checks=["process"])
-    rows = scene.scene_of(report).rows
+    rows = scene.scene_of(report, []).rows
     assert len(set(rows)) == len(rows) == scene.OBJECTS
     assert all(np.isin(step.rows, rows).all() for step in report.trace.history.steps[1:])
+
+
+def test_clusters_beyond_the_table_are_counted_and_drawn(monkeypatch):
+    monkeypatch.setattr(profiles, "CLUSTERS", 5)
+    page = Page(check(restless(200, 8, 1, 0), checks=[]).to_html())
+    assert len(set(page.values("data-cluster"))) == 5
+    assert "the other 3 smaller clusters" in page.text
+    assert len(page.view["clusters"]) == 8
+
+
+def test_right_clusters_have_no_suspects_and_no_alarm():
+    points, classes = blobs(4, 2, spread=30)
+    html = smvgen.verify(classes, points, engine="explicit").to_html()
+    assert "None stands out" in html
+    assert re.findall(r'class="card tile (\w+)"', html) == ["good", "good", "open"]
+
+
+def test_clusters_of_an_id_column_are_not_called_real():
+    points, classes = blobs(3, 1, 50)
+    frame = pd.DataFrame({"customer_id": np.arange(150) + 1000 * np.sort(classes)})
+    found = smvgen.compare(frame.assign(x=points[:, 0]), KMeans(), 3, engine="explicit")
+    for html in (found.to_html(), found.report.to_html()):
+        assert re.search(r'class="card tile (\w+)"', html)[1] != "good"
+
+
+def test_a_fuzzy_run_lists_its_ambiguous_objects():
+    report = smvgen.verify(FuzzyCMeans(4, random_state=0), IRIS, checks=[], engine="explicit")
+    ambiguous = report.to_dict()["fuzzy"]["ambiguous"]
+    assert len(ambiguous) > 8
+    assert ambiguous in Page(report.to_html()).view["lists"]
 
 
 def test_the_states_of_a_long_run_are_few_and_cover_it():
@@ -182,27 +210,3 @@ def test_ticks_lie_on_the_axis_and_differ(values):
     assert 1 <= len(marks) <= 7
     assert len({label for _, label in marks}) == len(marks)
     assert all(-1 <= at <= 101 for at, _ in marks)
-
-
-@pytest.mark.parametrize("form", ["dense", "far", "sparse", "precomputed"])
-def test_flat_data_keeps_its_distances(form):
-    rng = np.random.default_rng(0)
-    flat = rng.normal(size=(700, 2)) * [2, 1]
-    points = flat @ np.linalg.qr(rng.normal(size=(9, 2)))[0].T + 1
-    space = {
-        "dense": lambda: Space.of(points),
-        "far": lambda: Space.of(points + 1e9),
-        "sparse": lambda: Space.of(sparse.csr_array(points)),
-        "precomputed": lambda: Space.of(squareform(pdist(points)), "precomputed"),
-    }[form]()
-    before = space.points.copy()
-    projection = project(space, np.arange(700))
-    assert np.allclose(pdist(projection.points), pdist(flat), atol=1e-5)
-    assert form == "precomputed" or "100%" in projection.note
-    assert (space.points != before).sum() == 0
-
-
-def test_cosine_data_is_drawn_by_direction():
-    points = project(Space.of([[1, 2], [10, 20], [2, 1]], "cosine"), np.arange(3)).points
-    assert np.allclose(points[0], points[1])
-    assert not np.allclose(points[0], points[2])

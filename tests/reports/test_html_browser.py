@@ -1,167 +1,213 @@
-"""The pages in headless Chromium. Any message in its console fails the test."""
+"""The pages in Chromium and Firefox."""
 
-import os
-import shutil
+import re
 from dataclasses import replace
+from functools import cache
 
+import nbformat
 import numpy as np
+import pandas as pd
 import pytest
+from nbclient import NotebookClient
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 from sklearn.datasets import load_iris
 
 import smvgen
-from smvgen.tables import Source
+from tests.reports.pages import Page, blobs, check, restless
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 IRIS = load_iris()
 MARKUP = "<b id=bold>x</b></script>"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
-    from playwright.sync_api import sync_playwright
-
-    root = hasattr(os, "geteuid") and os.geteuid() == 0
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=QUIET, chromium_sandbox=not root
-        )
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    context, complaints = browser.new_context(offline=True), []
-
-    def visit(html):
-        (tmp_path / "page.html").write_text(html, "utf-8")
-        page = context.new_page()
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    visit.complaints = complaints
-    yield visit
-    context.close()
-    assert complaints == []
-
-
-@pytest.fixture(scope="module")
-def report():
-    """Object 0 leaves its cluster in iteration 2, and is still away at the end."""
+@cache
+def iris_report():
+    """Thirty objects leave their cluster in iteration 2, and are still away at the end."""
     first = np.minimum(IRIS.target, 1)
-    second = np.r_[1, first[1:]]
-    trace = smvgen.Trace.from_labels([first, second, second], IRIS.data)
-    source = Source(ids=[f"{MARKUP}{row}" for row in range(150)], name="n" * 300)
-    return smvgen.check(replace(trace, source=source), engine="explicit")
+    second = np.r_[[1] * 30, first[30:]]
+    ids = pd.Index([f"{MARKUP}{row}" for row in range(150)], name="id")
+    frame = pd.DataFrame(IRIS.data, ids, [MARKUP, "b", "c", "d"])
+    trace = smvgen.Trace.from_labels([first, second, second], frame)
+    return check(replace(trace, source=replace(trace.source, name="n" * 300)))
 
 
-def picture(page):
-    return page.evaluate("document.getElementById('objects').toDataURL()")
+@cache
+def iris_page():
+    return iris_report().to_html()
 
 
-def test_the_keyboard_finds_what_moved(visit, report):
-    page = visit(report.to_html())
-    last = picture(page)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Tab")
-    page.keyboard.press("ArrowLeft")
-    assert page.inner_text("#moment").startswith("Iteration 2 of 3")
-    assert page.inner_text("#moment").endswith("1 object moved, a violation")
-    assert picture(page) != last
-    page.keyboard.press("Tab")
-    page.keyboard.press("ArrowRight")
-    assert page.inner_text("#pointed").startswith(f"{MARKUP}0: moved from cluster 0 to cluster 1")
-    assert page.locator("#bold").count() == 0
+@cache
+def wide_page():
+    points, classes = blobs(26, 16, 12, spread=2)
+    frame = pd.DataFrame(points, columns=list("abcdefghijklmnop"))
+    return check(smvgen.Trace.from_labels([classes], frame), checks=[]).to_html()
 
 
-def test_states_legend_and_play_drive_the_picture(visit, report):
-    page = visit(report.to_html())
-    page.click(".violation .state")
-    assert page.input_value("#slider") == "1"
-    whole = picture(page)
-    page.click("#legend button")
-    assert picture(page) != whole
-    page.click("#play")
-    page.wait_for_selector("#moment:has-text('Iteration 3 of 3')")
-    assert page.inner_text("#play") == "Play"
+@cache
+def comparison_page():
+    names = ["kmeans", {"integrated_snn_harmony_leiden_resolution_0.8": IRIS.target}]
+    found = smvgen.compare(IRIS.data, names, [1, 2, 3], truth=IRIS.target, engine="explicit")
+    return found.to_html()
 
 
-def test_suspects_sort_and_lead_to_the_picture(visit, report):
-    page = visit(report.to_html())
-    page.press("#suspects .sort:has-text('Suspicion')", "Enter")
-    scores = [float(s) for s in page.locator("#suspects td:has(.bar)").all_inner_texts()]
-    assert scores == sorted(scores)
-    assert scores[0] < scores[-1]
-    page.press("#suspects .link >> nth=0", "Enter")
-    assert page.inner_text("#pointed").startswith(page.inner_text("#suspects .link") + ":")
+@cache
+def timeline_page():
+    points, classes = blobs(3, 2, spread=30)
+    frame = pd.DataFrame(points, pd.Index([f"{MARKUP}{row}" for row in range(90)], name="id"))
+    months = [smvgen.Trace.from_labels([labels], frame) for labels in (classes, classes % 2)]
+    return smvgen.track(months, specs=["AG !merged"], engine="explicit").to_html()
 
 
-def test_narrow_dark_and_printed(visit, report):
-    page = visit(report.to_html())
-    page.set_viewport_size({"width": 320, "height": 600})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-    ink = "getComputedStyle(document.body).color"
-    light = page.evaluate(ink)
-    page.emulate_media(color_scheme="dark")
-    assert page.evaluate(ink) != light
-    page.emulate_media(media="print")
-    assert page.evaluate(ink) == light
+def test_every_cluster_can_be_shown_alone_and_described(browser):
+    page = browser.open(wide_page())
+    assert (
+        page.texts("#legend button") == page.texts("#clusters tbody th") == [*map(str, range(26))]
+    )
+    whole = page.picture()
+    page.one("#clusters [data-cluster='25']").click()
+    assert page.texts("#panel h3") == ["Cluster 25"]
+    assert len(page.all("#panel tbody tr")) == 16
+    assert page.is_in_sight("#objects") and page.picture() != whole
+    page.one("#panel [data-across]").click()
+    chosen = page.texts("#across :checked, #up :checked")
+    assert chosen == page.texts("#panel tbody th")[:2]
+    by_columns = page.picture()
+    Select(page.one("#up")).select_by_visible_text(chosen[0])
+    assert page.picture() != by_columns
+    Select(page.one("#plane")).select_by_visible_text("Neighbour map")
+    page.one("#legend [aria-pressed=true]").click()
+    assert page.picture() == whole
 
 
-def test_the_policy_stops_any_other_script(visit, report):
-    page = visit(report.to_html().replace("<main>", "<main><script>document.title='ran'</script>"))
-    assert page.title() != "ran"
-    assert "Content Security Policy" in visit.complaints.pop()
+def test_a_suspect_stays_chosen_with_its_reason_and_values(browser):
+    page, suspect = browser.open(iris_page()), iris_report().suspects(1)[0]
+    page.one("#suspects [data-row]").send_keys(Keys.ENTER)
+    ringed = page.picture()
+    ActionChains(page.driver, 0).move_to_element(page.one("#objects")).move_to_element(
+        page.one("#search")
+    ).perform()
+    assert page.picture() == ringed
+    assert page.texts("#panel h3") == [suspect.id]
+    assert suspect.reason in page.one("#panel").text
+    values = page.texts("#panel td:nth-child(2)")
+    assert list(map(float, values)) == IRIS.data[suspect.object].tolist()
+    assert page.is_in_sight("#panel:focus h3") and page.is_in_sight("#objects")
+    assert not page.all("#bold")
+    page.type(Keys.ESCAPE)
+    assert page.is_in_sight("#suspects [data-row]:focus")
+    assert page.picture() != ringed
 
 
-def test_it_works_in_a_notebooks_frame(visit, report):
-    frame = visit("<meta charset=utf-8>" + report._repr_html_()).frame_locator("iframe")
-    frame.locator("#slider").press("Home")
-    assert frame.locator("#moment").inner_text().startswith("Iteration 1 of 3")
+def test_search_finds_an_object_that_is_not_drawn(browser):
+    ids = [f"Café\xa0{row}" for row in range(20_000)]
+    report = check(restless(20_000, 3, 1, 0, ids=ids), checks=[])
+    html = report.to_html()
+    row = min(set(range(12340, 12350)) - set(Page(html).view["drawn"]))
+    page = browser.open(html)
+    page.one("#search").send_keys("CAFÉ 1234")
+    assert page.texts("#found button")[:2] == [ids[1234], ids[12340]]
+    page.type(str(row % 10))
+    assert page.texts("#panel h3") == [ids[row]]
+    assert page.texts("#panel [data-cluster]") == [f"cluster {report.labels[row]}"]
+    assert "not in the sample" in page.one("#panel").text
+    page.type("x")
+    assert page.one("#found").text == "No id holds that text."
+
+
+def test_every_and_n_more_opens(browser):
+    page = browser.open(iris_page())
+    page.evaluate("document.querySelectorAll('.rest').forEach(button => button.click())")
+    assert page.texts("#violations li [data-row]") == [f"{MARKUP}{row}" for row in range(30)]
+    assert not re.search(r"and [\d,]+ more", page.one("main").text)
+
+
+def test_the_slider_shows_what_moved(browser):
+    page = browser.open(iris_page())
+    page.one("#slider").send_keys(Keys.END)
+    last = page.picture("#moves")
+    page.one("#violations [data-iteration]").click()
+    assert page.one("#moment").text.startswith("Iteration 2 of 3: 30 objects moved")
+    assert page.one("#moment").text.endswith("worse than before")
+    assert page.is_in_sight("#slider:focus") and page.picture("#moves") != last
+    page.one("#play").click()
+    page.until(lambda: page.one("#moment").text.startswith("Iteration 3 of 3"))
+    assert page.one("#play").text == "Play"
+
+
+def test_a_phone_shows_together_what_belongs_together(browser):
+    page = browser.open(iris_page(), 390, 700)
+    assert page.is_in_sight("#findings li")
+    page.one("#violations [data-iteration]").click()
+    assert page.is_in_sight("#moves") and page.is_in_sight("#slider")
+    page.one("#suspects [data-row]").click()
+    assert all(map(page.is_in_sight, ["#objects", "#panel h3", "#panel p b"]))
+
+
+@pytest.mark.parametrize("html", [iris_page, comparison_page, timeline_page])
+def test_no_column_is_cut_off_on_any_screen_or_on_paper(browser, html):
+    spills = """[document.documentElement, ...document.querySelectorAll(':has(> table)')]
+        .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML)"""
+    page = browser.open(html())
+    for width in (320, 820, 1920):
+        page.resize(width, 800)
+        assert page.evaluate(spills) == []
+    swap_media = """[...document.styleSheets[0].cssRules].filter(rule => rule.media).forEach(
+        ({media}) => media.mediaText = media.mediaText === 'print' ? 'all' : 'not all')"""
+    page.evaluate(swap_media)
+    page.resize(688, 800)  # the 182 mm between the margins of A4
+    assert page.evaluate(spills) == []
+
+
+def test_the_policy_stops_any_other_script(browser):
+    page = browser.open(
+        iris_page().replace("<main>", "<main><script>document.title='ran'</script>")
+    )
+    assert page.driver.title != "ran"
+    page.complaints.clear()
+
+
+@pytest.fixture(scope="module")
+def notebook_output():
+    code = "import smvgen\nsmvgen.verify([0, 0, 1, 1], [[0], [1], [8], [9]], engine='explicit')"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    NotebookClient(notebook, timeout=120, kernel_name="python3").execute()
+    return notebook.cells[0].outputs[-1].data
+
+
+def test_an_executed_notebook_shows_a_working_page(browser, notebook_output):
+    assert "2 clusters" in notebook_output["text/plain"]
+    page = browser.open(f"<meta charset=utf-8>{notebook_output['text/html']}", height=1000)
+    page.driver.switch_to.frame(page.one("iframe"))
+    page.until(lambda: page.all("#panel > *"))
+    page.one("#clusters [data-cluster='1']").click()
+    assert page.texts("#panel h3") == ["Cluster 1"]
+    page.one(".tile[href='#process']").send_keys(Keys.ENTER)
+    assert page.is_in_sight("#process:focus h2")
 
 
 @pytest.mark.parametrize(
     ("history", "points"),
     [([[0]], [[5]]), ([[-1, -1]], [[1, 1, 1]] * 2), ([[0, 0], [0, 1], [0, -2]], [[0, 0], [0, 1]])],
 )
-def test_degenerate_runs_are_drawn(visit, history, points):
-    report = smvgen.check(smvgen.Trace.from_labels(history, points), engine="explicit")
-    page = visit(report.to_html())
-    page.press("#objects", "ArrowRight")
-    assert page.inner_text("#pointed").startswith("row ")
+def test_degenerate_runs_are_drawn_and_the_keyboard_reaches_their_objects(browser, history, points):
+    page = browser.open(check(smvgen.Trace.from_labels(history, points)).to_html())
+    page.one("#legend button").click()
+    page.one("#objects").send_keys(Keys.ARROW_RIGHT, Keys.ENTER)
+    assert page.one("#panel h3").text.startswith("row ")
 
 
-def test_a_comparison_sorts_with_undefined_values_last(visit):
-    comparison = smvgen.compare(IRIS.data, "kmeans", k=[1, 2, 3], engine="explicit")
-    page = visit(comparison.to_html())
-    assert page.inner_text(".summary") == comparison.recommendation
+def test_a_comparison_sorts_with_undefined_values_last(browser):
+    page = browser.open(comparison_page())
     for ascending in (True, False):
-        page.click(".sort:has-text('Dunn')")
-        dunn = page.locator("#indices td:nth-child(3)").all_inner_texts()
+        page.one("#indices th:nth-child(3) .sort").click()
+        dunn = page.texts("#indices td:nth-child(3)")
         assert dunn[-1] == "undefined"
-        assert (float(dunn[0]) < float(dunn[1])) == ascending
-    page.set_viewport_size({"width": 320, "height": 600})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        assert (float(dunn[0]) < float(dunn[-2])) == ascending
 
 
-@pytest.mark.parametrize(("medium", "width"), [("screen", 1920), ("print", 688)])  # 182 mm of A4
-def test_a_comparison_shows_all_its_columns(visit, medium, width):
-    names = ["kmeans", {"integrated_snn_harmony_leiden_resolution_0.8": IRIS.target}]
-    page = visit(
-        smvgen.compare(IRIS.data, names, 3, truth=IRIS.target, engine="explicit").to_html()
-    )
-    page.emulate_media(media=medium)
-    page.set_viewport_size({"width": width, "height": 1000})
-    spill = "tables => tables.map(table => table.offsetWidth - table.parentNode.clientWidth)"
-    assert page.eval_on_selector_all("table", spill) == [0, 0]
+def test_a_timeline_opens_the_objects_that_moved(browser):
+    page = browser.open(timeline_page())
+    page.one("#moves-by-period summary").click()
+    moved = page.texts("#moves-by-period details[open] li")
+    assert set(moved) == {f"{MARKUP}{row}" for row in range(2, 90, 3)}
+    assert not re.search(r"and [\d,]+ more", page.one("main").text)

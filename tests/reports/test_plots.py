@@ -3,6 +3,7 @@ import sys
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from scipy import sparse
@@ -54,6 +55,15 @@ def test_odd_labels_and_values_are_drawn_as_they_are():
     _, figure = drawn([["a"] * 5, [r"$\nonsense$", "_b", "c", "d", -1]], POINTS)
     assert objects_in(figure) == 5
     assert "infinite in 1 iteration\nundefined in 1 iteration" in figure.axes[0].get_title("left")
+
+
+def test_axes_are_in_the_users_units_and_categories():
+    frame = {"size": [1000.0, 1100, 5000, 5100, 5300], "$kind": list("aabbb")}
+    table = smvgen.read_table(pd.DataFrame(frame), categorical="$kind", scale="standard")
+    axes = drawn(HISTORY, table)[1].axes[2]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("size", r"\$kind")
+    assert axes.collections[0].get_offsets()[:, 0].min() == 1000
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["a", "b"]
 
 
 def test_missing_matplotlib_is_named(monkeypatch):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smvgen.arrays import Floats
+from smvgen.reports.axes import Axis, padded
 from smvgen.reports.scene import thinned
 
 _COLUMNS = 600
@@ -61,12 +62,31 @@ def chart(curve: Sequence[float], violations: Sequence[int]) -> Chart:
     )
 
 
-def padded(values: Floats, share: float) -> tuple[float, float]:
-    """A range around the values that is never empty."""
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    size = max(abs(low), abs(high))
-    margin = share * (high - low if high - low > 1e-13 * size else size or 1)
-    return low - margin, high + margin
+def axis_ticks(axis: Axis) -> list[Tick]:
+    """In the user's own units and categories."""
+    if axis.categories:
+        return _on_axis(axis, range(len(axis.categories)), axis.categories)
+    if axis.logarithmic:
+        return _logarithmic_ticks(axis)
+    return ticks(*axis.limits, 7, whole=axis.is_stepped)
+
+
+def _logarithmic_ticks(axis: Axis) -> list[Tick]:
+    """Powers of ten, or any round numbers if the axis holds too few of those."""
+    powers = [10.0**power for power in range(40)]
+    values = sorted([0, *powers, *(-power for power in powers)])
+    marks = _on_axis(axis, values, [f"{value:,.7g}" for value in values])
+    if len(marks) >= 3:
+        return marks
+    low, high = np.copysign(np.expm1(np.abs(axis.limits)), axis.limits).tolist()
+    even = ticks(low, high, 7)
+    values = [low + at / 100 * (high - low) for at, _ in even]
+    return _on_axis(axis, values, [label for _, label in even])
+
+
+def _on_axis(axis: Axis, values: Sequence[float], labels: Sequence[str]) -> list[Tick]:
+    places = (100 * axis.place_of(np.array(values, float))).round(2).tolist()
+    return [Tick(at, label) for at, label in zip(places, labels, strict=True) if 0 <= at <= 100]
 
 
 def ticks(low: float, high: float, most: int, whole: bool = False) -> list[Tick]:

@@ -2,7 +2,10 @@
 
 import base64
 import hashlib
+import json
+import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from html import escape
 from importlib import resources
@@ -11,24 +14,37 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from smvgen.quoting import printable
 from smvgen.reports import specs, wording
-from smvgen.reports.phrases import counted, figure
+from smvgen.reports.html import glossary
+from smvgen.reports.palette import look_of
+from smvgen.reports.phrases import counted, figure, score
 from smvgen.reports.scene import clipped
-from smvgen.reports.terminal import printable
+from smvgen.structure import UNDERMINING
 from smvgen.version import __version__
 
 _LONGEST_TEXT = 1_200
 
 
-def render_page(template: str, scripts: Sequence[str], **context: Any) -> str:
+def render_page(template: str, scripts: Sequence[str] = (), **context: Any) -> str:
     style = _asset("page.css")
-    script = "\n".join(map(_asset, scripts))
+    script = "\n".join(map(_asset, ("page.js", *scripts)))
     policy = (
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     page = _environment().get_template(template)
     return page.render(context, policy=Markup(policy), style=Markup(style), script=Markup(script))
+
+
+def render_part(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def packed(data: Any) -> Markup:
+    """For data.js. It is a third the size of the JSON, and no user's text can end its element."""
+    text = json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return Markup(base64.b64encode(zlib.compress(text.encode())).decode())
 
 
 def framed(page: str) -> str:
@@ -54,10 +70,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: shown(value, _LONGEST_TEXT) if type(value) is str else value,
     )
-    environment.globals |= {"wording": wording, "spec_wording": specs, "version": __version__}
-    environment.filters |= {"shown": shown, "figure": figure, "counted": counted}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.globals |= {"wording": wording, "spec_wording": specs, "glossary": glossary}
+    environment.globals |= {"look_of": look_of, "version": __version__}
+    environment.globals |= {"undermining": UNDERMINING, "replace": replace}
+    environment.filters |= {"shown": shown, "figure": figure, "counted": counted, "score": score}
+    environment.filters |= {"grouped": "{:,}".format, "percent": _percent}
     return environment
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that only all is 100%."""
+    return f"{float(score(share)):.0%}"
 
 
 @cache

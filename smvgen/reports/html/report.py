@@ -5,31 +5,39 @@ import hashlib
 from markupsafe import Markup
 
 from smvgen.indices import THRESHOLDS
+from smvgen.reports.clusters import KINDS
+from smvgen.reports.curves import curves_of
 from smvgen.reports.document import versions
-from smvgen.reports.fuzzy import fuzzy_notes
+from smvgen.reports.fuzzy import fuzzy_dict
 from smvgen.reports.html.charts import chart
-from smvgen.reports.html.page import render_page
+from smvgen.reports.html.page import packed, render_page
+from smvgen.reports.html.profiles import cluster_entries
+from smvgen.reports.html.roster import Roster
 from smvgen.reports.html.states import state_chain
 from smvgen.reports.html.view import view_data
 from smvgen.reports.result import Result
-from smvgen.reports.scene import scene_of, violations_by_index
+from smvgen.reports.routes import place_name, routes_of
 
+_SCRIPTS = ("data.js", "view.js", "lists.js", "panel.js", "explorer.js", "run.js")
 _MODEL_CHARACTERS = 120_000
 
 
 def report_html(result: Result) -> str:
-    scene, run, process = scene_of(result), result.model.runs[0], result.process
-    dunn_falls, diam_rises = violations_by_index(result)
+    process = result.process
+    entries, roster = cluster_entries(result), Roster(result)
     return render_page(
         "report.html.j2",
-        ("sort.js", "marks.js", "view.js", "explorer.js"),
+        _SCRIPTS,
         result=result,
-        scene=scene,
-        view=view_data(result, scene),
-        dunn=chart(run.dunn, dunn_falls),
-        diam=chart(run.diam, diam_rises),
+        entries=entries,
+        roster=roster,
+        packed_view=lambda: packed(view_data(result, entries.values(), roster)),
+        kinds=KINDS,
+        charts={curve.name: chart(curve.values, curve.violations) for curve in curves_of(result)},
+        routes_of=routes_of,
+        place_name=place_name,
         states=state_chain(result.model, process) if process and not process.reason else [],
-        fuzzy=fuzzy_notes(result.trace),
+        fuzzy=fuzzy_dict(result.trace),
         thresholds=THRESHOLDS,
         smv=_excerpt(result.smv),
         smv_digest=hashlib.sha256(result.smv.encode()).hexdigest(),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from smvgen.reports.palette import look_of
 from smvgen.reports.phrases import counted
 from smvgen.reports.timeline import cluster_text, event_text
 from smvgen.traces.history import Name
@@ -11,10 +12,6 @@ from smvgen.tracking import Kind, Lineage, Period
 
 WIDTH, HEIGHT, MARGIN = 1_080, 380, 36
 PERIODS, CLUSTERS, THIN_RIBBONS = 400, 24, 40
-COLOURS = (
-    *("#2f74c9", "#e8802b", "#2f9e68", "#d1495b", "#8b63c7", "#17a2b0"),
-    *("#b08900", "#d667ad", "#75873a", "#94664c", "#5d6fa8", "#7d8590"),
-)
 SIGNS = {Kind.BORN: "+", Kind.DIED: "×", Kind.SPLIT: "<", Kind.MERGED: ">", Kind.DRIFTED: "~"}  # noqa: RUF001
 
 
@@ -60,8 +57,8 @@ class Flows:
     def bars(self) -> list[Bar]:
         return [bar for column in self.columns for bar in column.values()]
 
-    def keys(self) -> dict[Name, str]:
-        return {name: bar.colour for column in self.columns for name, bar in column.items()}
+    def names(self) -> list[Name]:
+        return list(dict.fromkeys(name for column in self.columns for name in column))
 
     def ticks(self) -> list[Mark]:
         longest = max(min(len(period.name), 20) for period in self.periods)
@@ -142,7 +139,7 @@ class Flows:
         room, y, bars = HEIGHT - (gap + 2) * len(shown), 10.0, {}
         for cluster in sorted(shown, key=lambda cluster: self.order[cluster.name]):
             height, name = 2 + room * cluster.size / total, cluster.name
-            colour = COLOURS[self.places[name] % len(COLOURS)]
+            colour = look_of(self.places[name]).colour
             title = f"{period.name}, cluster {cluster_text(cluster)}" if self.roomy else ""
             bars[name] = Bar(self._x(at), round(y, 1), round(height, 1), colour, str(name), title)
             y += height + gap

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from smvgen.diagnosis.findings import Process
 from smvgen.model.model import Model
 
-_TRENDS = ("DunnUp", "diamDown")
 _GOALS = ("maxDunn", "minDiam", "conv", "deal")
 _UNFOLDED = 12
 _HEAD, _TAIL = 18, 5
@@ -24,7 +23,8 @@ class Node(NamedTuple):
 
 def state_chain(model: Model, process: Process) -> list[Node]:
     """In a long run, neighbours with equal labels share a node, and the middle is left out."""
-    run, names = model.runs[0], (*_TRENDS, *_GOALS)
+    run = model.runs[0]
+    names = run.trends if run.trust else (*run.trends, *_GOALS)
     truths = [model.propositions[name].holds_in(range(run.first, run.done)) for name in names]
     violations, cause = set(process.violations), set(process.cause)
 
@@ -37,7 +37,7 @@ def state_chain(model: Model, process: Process) -> list[Node]:
     for (values, violation, in_cause, _), group in groupby(range(1, len(run) + 1), look):
         members = list(group)
         labels = [
-            (n, holds) for n, holds in zip(names, values, strict=True) if holds or n in _TRENDS
+            (n, holds) for n, holds in zip(names, values, strict=True) if holds or n in run.trends
         ]
         nodes.append(Node(members[0], members[-1], labels, violation, in_cause))
     if len(nodes) <= _HEAD + 1 + _TAIL:

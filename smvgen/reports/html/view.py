@@ -1,76 +1,121 @@
-"""The data behind the page's picture of the objects, as view.js reads it."""
+"""The data behind the page's pictures and its search, as data.js reads it."""
 
-import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from smvgen.arrays import PENDING
-from smvgen.reports.html.charts import padded, ticks
-from smvgen.reports.html.page import shown
-from smvgen.reports.phrases import counted, figure
+from smvgen.reports.axes import Axis
+from smvgen.reports.html.charts import axis_ticks
+from smvgen.reports.html.page import render_part, shown
+from smvgen.reports.html.profiles import Entry
+from smvgen.reports.html.roster import Roster
+from smvgen.reports.palette import look_of
+from smvgen.reports.phrases import counted, figure, score
+from smvgen.reports.projection import Projection
 from smvgen.reports.result import Result
-from smvgen.reports.scene import COLOURS, GREY, Scene
+from smvgen.reports.routes import place_name
+from smvgen.reports.scene import Scene, scene_of
 
-_LEGEND = 12
-_NAME_BYTES = 500_000
+_PLACES = 1_000
+_DIGITS = 5
 
 
-def view_data(result: Result, scene: Scene) -> dict[str, Any]:
-    """Objects are numbered by their place in `scene.rows`."""
-    history, process = result.trace.history, result.process
-    violations = set(process.violations if process else ())
+def view_data(result: Result, entries: Iterable[Entry], roster: Roster) -> dict[str, Any]:
+    """Call it last, when the roster has heard of every object that the page names."""
+    details = {entry.code: _details(entry, roster) for entry in entries}
+    scene = scene_of(result, roster.named)
+    objects, history = roster.directory(scene.rows), result.trace.history
+    seen = {*objects["codes"], *details, *np.unique(list(scene.frames.values())).tolist()}
+    clusters = {
+        code: {
+            "name": shown(history.describe(code), 16),
+            "title": shown(place_name(history, code), 80),
+            **look_of(code)._asdict(),
+            **details.get(code, {}),
+        }
+        for code in sorted(seen)
+    }
+    return {
+        "objects": objects,
+        "lists": roster.lists,
+        "clusters": clusters,
+        "drawn": scene.rows.tolist(),
+        **_planes(scene.projection),
+        "run": _run(result, scene),
+    }
+
+
+def _details(entry: Entry, roster: Roster) -> Mapping[str, Any]:
+    return {
+        "panel": render_part("report/panel.html.j2", entry=entry, roster=roster),
+        "size": entry.cluster.size,
+        "usual": [[shown(line.column, 80), shown(line.here, 80)] for line in entry.lines],
+    }
+
+
+def _planes(projection: Projection) -> dict[str, Any]:
+    """The first axes are the user's columns."""
+    used = [axis for plane in projection.planes for axis in (plane.across, plane.up)]
+    axes = list(dict.fromkeys([*projection.columns, *used]))
+    own = [
+        _axis(axis) | _values(axis) | {"telling": round(share, 2)}
+        for axis, share in zip(projection.columns, projection.telling, strict=True)
+    ]
+    planes = [
+        {
+            "name": plane.name,
+            "note": plane.note,
+            "across": axes.index(plane.across),
+            "up": axes.index(plane.up),
+            "toScale": plane.to_scale,
+        }
+        for plane in projection.planes
+    ]
+    return {
+        "columns": own,
+        "computed": list(map(_axis, axes[len(own) :])),
+        "planes": planes,
+        "best": projection.planes.index(projection.best),
+    }
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    low, high = axis.limits
+    return {"span": high - low, "places": (_PLACES * axis.places).round().astype(int).tolist()}
+
+
+def _values(axis: Axis) -> dict[str, Any]:
+    known = abs(axis.values[np.isfinite(axis.values)])
+    # Enough digits for the usual values, and for differences far from zero.
+    usual = min(np.median(known) or math.inf, np.ptp(known) or 1) if len(known) else 1
+    decimals = int(np.clip(_DIGITS - 1 - math.floor(math.log10(usual)), 0, 100))
+    return {
+        "name": shown(axis.name, 80),
+        "remark": shown(axis.remark, 300),
+        "ticks": [(at, shown(label, 16)) for at, label in axis_ticks(axis)],
+        "categories": [shown(category, 80) for category in axis.categories],
+        "values": [x if math.isfinite(x) else None for x in axis.values.round(decimals).tolist()],
+    }
+
+
+def _run(result: Result, scene: Scene) -> dict[str, Any]:
+    """A frame holds the changes since the one before, by each object's place among those drawn."""
+    violations = set(result.process.violations if result.process else ())
     frames, before = [], np.full(len(scene.rows), PENDING)
     for iteration, codes in scene.frames.items():
         changed = np.flatnonzero(codes != before)
         frames.append([iteration, changed.tolist(), codes[changed].tolist()])
         before = codes
-    sizes = np.bincount(history.final + 2, minlength=len(history.names) + 2)[2:]
-    largest = np.sort(np.argsort(-sizes, kind="stable")[:_LEGEND])
-    legend = [code for code in largest.tolist() if sizes[code]]
-    seen = sorted({*legend, *np.unique(list(scene.frames.values())).tolist()})
-    return {
-        "axes": [_axis(scene, axis) for axis in (0, 1)],
-        "toScale": scene.projection.to_scale,
-        "ids": _fitted([result.trace.source.id_of(row) for row in scene.rows.tolist()]),
-        "codes": seen,
-        "names": _fitted([history.describe(code) for code in seen]),
-        "legend": legend + [code for code in seen if code < 0],
-        "unlisted": result.n_clusters - len(legend),
-        "colours": COLOURS,
-        "grey": GREY,
-        "suspects": len(scene.suspects),
-        "named": np.flatnonzero(np.isin(scene.rows, process.objects if process else [])).tolist(),
-        "frames": frames,
-        "iterations": len(history),
-        "stops": [_stop(result, iteration, iteration in violations) for iteration in scene.stops],
-    }
-
-
-def _axis(scene: Scene, axis: int) -> dict[str, Any]:
-    values, name = scene.projection.points[:, axis], scene.projection.axes[axis]
-    low, high = padded(values, 0.04)
-    return {
-        "name": shown(name, 50),
-        "span": high - low,
-        "ticks": ticks(low, high, 6) if name else [],
-        "places": (100 * (values - low) / (high - low)).round(2).tolist(),
-    }
+    stops = [_stop(result, iteration, iteration in violations) for iteration in scene.stops]
+    return {"iterations": len(result.trace), "frames": frames, "stops": stops}
 
 
 def _stop(result: Result, iteration: int, violation: bool) -> dict[str, Any]:
     run, now = result.model.runs[0], iteration - 1
     moved = f"{counted(run.moved[now], 'object')} {'moved' if now else 'placed'}"
-    text = f"Dunn {figure(run.dunn[now])}, diam {figure(run.diam[now])}, {moved}"
+    indices = f"Dunn {figure(run.dunn[now])}, diam {figure(run.diam[now])}"
+    text = f"{moved}, {f'trust {score(run.trust[now])}' if run.trust else indices}"
     return {"iteration": iteration, "text": text, "violation": violation}
-
-
-def _fitted(names: Sequence[str]) -> list[str]:
-    """As long as the page can afford. JSON in a page spends six bytes on each of these marks."""
-    for most in (60, 30, 14, 6):
-        short = [shown(name, most) for name in names]
-        text = json.dumps(short, ensure_ascii=False)
-        if len(text.encode()) + 5 * sum(map(text.count, "<>&'")) <= _NAME_BYTES:
-            break
-    return short

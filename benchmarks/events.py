@@ -75,6 +75,16 @@ def planted(points, classes, later, random):
     moved = points.copy()
     moved[~without, column] += 2 * points[:, column].std()
     yield "drifted", periods(moved=moved), [("drifted", {one}, {new[one]})]
+    # Two halves of one class move apart, each by twice its radius, along a random line.
+    line = random.normal(size=points.shape[1])
+    line *= 2 * np.sqrt(points[~without].var(axis=0).sum()) / np.linalg.norm(line)
+    rows, moved, parted = np.flatnonzero(~without & later), points.copy(), classes.copy()
+    moved[rows[::2]] += line
+    moved[rows[1::2]] -= line
+    parted[rows[1::2]], new = len(new), np.append(new, len(new))
+    if len(rows) > 1:
+        expected = [("split", {one}, {new[one], new[-1]})]
+        yield "split, and moved apart", periods(labels=(classes, parted), moved=moved), expected
     if classes.max() > 1:
         expected = [("died", {other}, set()), ("born", set(), {new[one]})]
         yield "one died and another was born", periods(kept=(without, classes != other)), expected

@@ -18,7 +18,7 @@ from smvgen.recorders.registry import recorder_for
 from smvgen.tables import Table, in_order_of
 from smvgen.tables.memory import several
 from smvgen.traces import Trace
-from smvgen.traces.spelling import encode
+from smvgen.traces.spelling import encode_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Data:
             truth = self.given.truth
         if truth is None:
             return None
-        classes, _ = encode(in_order_of(self.given, truth, "known classes"), "The true classes")
+        classes = encode_classes(in_order_of(self.given, truth, "known classes"))
         if self.space:
             external_indices(classes, np.zeros(len(self.space), np.int32))
         return classes

@@ -40,7 +40,7 @@ def told_apart(first: float, second: float) -> tuple[str, str]:
     """Two numbers in the user's units, with the digits that show their difference."""
     scale = min(10 * abs(first - second), max(abs(first), abs(second))) or abs(first) or 1
     decimals = max(0, 2 - math.floor(math.log10(scale)))
-    style = ".3g" if decimals > 8 or scale > 1e15 else f",.{decimals}f"
+    style = ".3g" if decimals > 8 or scale > 1e15 else f"z,.{decimals}f"
     return format(first, style), format(second, style)
 
 

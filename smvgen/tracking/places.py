@@ -11,12 +11,14 @@ from smvgen.tracking.pool import Group, Pool, mutual_best
 # Cosines: below the first, clusters lie apart; above the second, they have the same shape.
 OVERLAPPING = 0.3
 SAME_SHAPE = 0.7
-PRESENT = 0.3
+PRESENT = 0.4
 # How far a cluster may jump and still be itself: in diameters, or in distances to the next one.
 JUMP_DIAMETERS = 0.6
 STRAIGHT_DIAMETERS = 2.5
 JUMP_GAPS = 0.5
 STRAIGHT = 0.9
+# How near to a cluster's old place the mean of far-flung pieces must be, in their distances from it.
+BALANCED = 0.25
 
 
 def groups_by_place(pool: Pool, known: list[Group]) -> list[Group]:
@@ -36,7 +38,10 @@ def groups_by_place(pool: Pool, known: list[Group]) -> list[Group]:
 
 
 def _moved(pool: Pool, settled: list[Group]) -> list[Group]:
-    spread = _spread_out(pool, pool.left_out_of(settled))
+    everyone = pool.left_out_of([])
+    spread = _spread_out(pool, pool.left_out_of(settled), everyone, JUMP_GAPS)
+    free = pool.left_out_of(settled + spread)
+    spread += _spread_out(pool, free, free, BALANCED)
     return spread + _jumped(pool, pool.left_out_of(settled + spread))
 
 
@@ -61,13 +66,14 @@ def _attach_pieces(pool: Pool, groups: list[Group], free: Group) -> None:
                 touched[int(np.argmax(shares))][side].append(piece)
 
 
-def _spread_out(pool: Pool, free: Group) -> list[Group]:
+def _spread_out(pool: Pool, free: Group, homes_among: Group, off_centre: float) -> list[Group]:
     """Splits whose pieces have all left the old place, to either side of it; and such merges."""
     centres, groups = pool.moments[0], list[Group]()
-    periods = np.split(np.arange(len(centres)), [pool.n_before])
     for side in (0, 1):
+        if not (others := homes_among[side]):
+            continue
         homes = {
-            piece: periods[side][_lengths(centres[periods[side]] - centres[piece]).argmin()]
+            piece: others[_lengths(centres[others] - centres[piece]).argmin()]
             for piece in free[1 - side]
         }
         for whole in free[side]:
@@ -77,7 +83,7 @@ def _spread_out(pool: Pool, free: Group) -> list[Group]:
                 continue
             offsets = centres[pieces] - centres[whole]
             together = np.average(offsets, axis=0, weights=pool.sizes[pieces])
-            if _lengths(together) < JUMP_GAPS * _lengths(offsets).min():
+            if _lengths(together) < off_centre * _lengths(offsets).min():
                 groups.append(Group(pieces, [whole]) if side else Group([whole], pieces))
     return groups
 

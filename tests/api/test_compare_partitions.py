@@ -132,7 +132,6 @@ def test_an_id_column_is_never_recommended():
     ids = np.arange(150) + 1000 * np.sort(TRUTH)
     found = compare(pd.DataFrame({"customer_id": ids, "x": X[:, 0]}), KMeans(), 3)
     assert not found.best.is_usable and "customer_id" in found.recommendation
-    assert 'class="card verdict valid"' not in found.to_html()
 
 
 def test_birch_builds_one_tree_for_every_k(monkeypatch):

@@ -186,6 +186,14 @@ def strips(height: int, width: int) -> list[slice]:
     return chunks(height, TILE_PAIRS // width)
 
 
+def rounded_up(limits: Any, dtype: Any) -> Any:
+    """Comparing in the tile's own precision saves converting the tile."""
+    if dtype == np.float64:
+        return limits
+    with np.errstate(over="ignore"):
+        return np.nextafter(np.asarray(limits, dtype), np.inf)
+
+
 def _ceiling(lengths: Floats) -> float:
     """For non-negative rows. Any two with no column in common reach it in text or one-hot data."""
     return 2 * float(lengths.max())

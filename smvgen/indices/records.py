@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from smvgen.arrays import Flags, Floats, Rows
-from smvgen.geometry.distances import Distances, Tile, chunks
+from smvgen.geometry.distances import Distances, Tile, chunks, rounded_up
 from smvgen.indices.envelope import Envelope
 from smvgen.indices.tracks import Tracks
 
@@ -128,15 +128,7 @@ class Records:
 def _hits(costs: Any, rows: Rows, limits: Limits, error: float) -> Rows:
     """The flat positions of the costs that may beat both their limits."""
     row_limits, column_limits = limits[0][rows] + error, limits[1] + error
-    hits = costs < _rounded_up(row_limits, costs.dtype)[:, None]
+    hits = costs < rounded_up(row_limits, costs.dtype)[:, None]
     if column_limits.min() < row_limits.max():
-        hits &= costs < _rounded_up(column_limits, costs.dtype)
+        hits &= costs < rounded_up(column_limits, costs.dtype)
     return np.flatnonzero(hits)
-
-
-def _rounded_up(limits: Floats, dtype: Any) -> Any:
-    """Comparing in the tile's own precision saves converting the tile."""
-    if dtype == np.float64:
-        return limits
-    with np.errstate(over="ignore"):
-        return np.nextafter(limits.astype(dtype), np.inf)

@@ -4,6 +4,8 @@ The objects are divided again and again. Two sets are dropped as soon as a proje
 be further apart than the records of all the iterations in which they are not one group.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -13,6 +15,7 @@ from smvgen.geometry.coordinates import Coordinates, centre_of
 from smvgen.geometry.distances import Distances, Tile, blocks, chunks, strips
 from smvgen.indices.facing import FEWEST_DIMENSIONS, Cells
 from smvgen.indices.records import Limits, Records
+from smvgen.indices.shadows import Shadows
 from smvgen.indices.touching import MOST_DIMENSIONS, settle_touching
 from smvgen.indices.tracks import Tracks
 
@@ -25,6 +28,8 @@ MOST_PARTS = 64
 # Wide parts are slow to gather, so past this many pairs of them cells are quicker.
 MOST_MEETINGS = 150
 MOST_PAIRS_LEFT = 0.5
+# By this many pairs, scanning has taken as long as casting shadows does.
+SHADOWS_FROM_PAIRS = 2**24
 
 
 def separations(distances: Distances, tracks: Tracks) -> Floats:
@@ -47,6 +52,7 @@ class _Search:
 
     def __init__(self, records: Records, unsettled: Flags) -> None:
         self.records, self.tracks, self.unsettled = records, records.tracks, unsettled
+        self.scanned = 0
 
     def limit(self, iterations: Flags) -> float:
         """The score that a pair must be under to matter in any of these iterations."""
@@ -190,10 +196,33 @@ class _Search:
         for top, left in blocks(len(a), len(b)):
             rows, columns = a[top], b[left]
             tracks = self.tracks.track_of[np.concatenate([rows, columns])]
-            if self.limit(when) > 0 and tracks.min() < tracks.max():
+            if self.limit(when) == 0 or tracks.min() == tracks.max():
+                continue
+            if not self.by_shadows(rows, columns, when):
                 tiles = self.records.distances.tiles(rows, columns)
                 for strip in strips(len(rows), len(columns)):
                     self.examine(rows[strip], columns, tiles(strip, slice(None)), when)
+
+    def by_shadows(self, a: Rows, b: Rows, when: Flags) -> bool:
+        """Searches the pairs, unless their shadows rule too few of them out."""
+        self.scanned += len(a) * len(b)
+        if self.scanned < SHADOWS_FROM_PAIRS or self.shadows is None:
+            return False
+        progress.tell("Measuring the gaps between clusters")
+        limit = self.limit(when)
+        if (near := self.shadows.near(a, b, limit**0.5)) is None:
+            return False
+        across = self.tracks.track_of[near[0]] != self.tracks.track_of[near[1]]
+        first, second = near[0][across], near[1][across]
+        scores = self.records.distances.pairs(first, second)
+        close = scores < limit
+        self.records.offer(first[close], second[close], scores[close], 0.0)
+        return True
+
+    @cached_property
+    def shadows(self) -> Shadows | None:
+        space = self.records.distances.coordinates
+        return Shadows.of(space) if space else None
 
     def examine(self, a: Rows, b: Rows, tile: Tile, when: Flags) -> None:
         def limits() -> Limits:

@@ -14,7 +14,17 @@ from sklearn.datasets import load_iris
 
 from smvgen.errors import InputError
 from smvgen.geometry import Space, distances
-from smvgen.indices import curves, diameter, dunn_score, index_curves, records, separation, touching
+from smvgen.geometry.coordinates import Coordinates
+from smvgen.indices import (
+    curves,
+    diameter,
+    dunn_score,
+    index_curves,
+    records,
+    separation,
+    shadows,
+    touching,
+)
 from smvgen.traces import History
 
 DATA = {
@@ -152,6 +162,32 @@ def test_the_search_by_cells_equals_brute_force(run):
         patch.setattr(separation, "FEWEST_DIMENSIONS", 1)
         patch.setattr(separation, "MOST_PAIRS_LEFT", 2)
         assert_exact(*run, "euclidean")
+
+
+@pytest.mark.parametrize("share", [0.3, 0.8])
+@settings(max_examples=60)
+@given(run=runs())
+def test_the_search_by_shadows_equals_brute_force(share, run):
+    with as_if_large(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(separation, "SHADOWS_FROM_PAIRS", 0)
+        patch.setattr(shadows, "FEWEST_FEATURES", 1)
+        patch.setattr(shadows, "FEWEST_AXES", 1)
+        patch.setattr(shadows, "VARIANCE_KEPT", share)
+        patch.setattr(shadows, "MOST_AXES_KEPT", 1)
+        patch.setattr(shadows, "DIRECT_COST", 1)
+        assert_exact(*run, "euclidean")
+
+
+def test_shadows_keep_every_close_pair_and_few_others():
+    rng = np.random.default_rng(0)
+    X = 1e6 + rng.normal(size=(600, 128)) / np.arange(1, 129) ** 0.8
+    first, second = np.arange(300), np.arange(300, 600)
+    apart = cdist(X[first], X[second])
+    reach = np.sort(apart, axis=None)[20]
+    a, b = shadows.Shadows.of(Coordinates(X, 2)).near(first, second, reach)
+    assert (apart[a, b - 300] <= reach).sum() == 21
+    assert len(a) < apart.size / 50
+    assert shadows.Shadows.of(Coordinates(rng.normal(size=(600, 128)), 2)) is None
 
 
 def test_sparse_products_on_several_threads_equal_brute_force(monkeypatch):

@@ -9,13 +9,16 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smvgen.algorithms import checks, mosorov
-from smvgen.arrays import Codes, Floats
-from smvgen.geometry.centres import cluster_means, nearest
+from smvgen.arrays import NOISE, Codes, Floats, Rows
+from smvgen.geometry.centres import TREE_DIMENSIONS, cluster_means, nearest
+from smvgen.geometry.hierarchy import members
 from smvgen.geometry.population import Population
 from smvgen.geometry.space import Space
 from smvgen.geometry.survey import Survey, draw, sample_size
 
 RULES = ("valley", "mosorov", "modified")
+PRECISIONS = [np.float64, np.float32]
+MARKS, FEWEST_MARKS_A_CLUSTER = 1_000, 20
 
 
 class PreClustering(ClusterMixin, BaseEstimator):
@@ -51,31 +54,41 @@ class PreClustering(ClusterMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         checks.require_option("rule", self.rule, RULES)
         checks.require_count("max_samples", self.max_samples)
-        X = validate_data(self, X, dtype=np.float64, order="C")
+        X = validate_data(self, X, dtype=PRECISIONS, order="C")
         random = check_random_state(self.random_state)
         self.distances_: mosorov.MeanDistances | None = None
+        self.labels_ = np.full(len(X), NOISE, np.int32)
         if (X[0] == X).all():
             self._marks, self._clusters = X[:1].copy(), np.zeros(1, np.int32)
             self.reason_ = "All the objects are equal."
         elif self.rule == "valley":
-            self._marks, self._clusters, self.reason_ = self._by_gaps(X, random)
+            rows, clusters, self.reason_ = self._by_gaps(Space.of(X), random)
+            self.labels_[rows] = clusters
+            kept = _marking(clusters) if _has_many_to_place(X, rows) else slice(None)
+            self._marks, self._clusters = X[rows[kept]], clusters[kept]
         else:
-            self._marks, self.reason_ = self._by_distances(X, random)
+            self._marks, self.reason_ = self._by_distances(Space.of(X).points, random)
             self._clusters = np.arange(len(self._marks), dtype=np.int32)
-        self.cluster_centers_ = cluster_means(self._marks, self._clusters, self._clusters.max() + 1)
-        self.labels_ = self._clusters[nearest(X, self._marks)]
-        self.n_clusters_ = len(self.cluster_centers_)
+        unplaced = self.labels_ == NOISE
+        self.labels_[unplaced] = self._placed(X[unplaced])
+        self.n_clusters_ = int(self._clusters.max()) + 1
+        self.cluster_centers_ = cluster_means(X, self.labels_, self.n_clusters_)
         self.has_structure_ = self.n_clusters_ > 1
         return self
 
     def predict(self, X: Any) -> Codes:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        X = validate_data(self, X, dtype=PRECISIONS, order="C", reset=False)
+        return self._placed(X)
+
+    def _placed(self, X: Floats) -> Codes:
+        if not (len(X) and self._clusters.any()):
+            return np.zeros(len(X), np.int32)
         return self._clusters[nearest(X, self._marks)]
 
-    def _by_gaps(self, X: Floats, random: Any) -> tuple[Floats, Codes, str]:
-        """Objects that mark the clusters, the cluster of each, and the reason."""
-        space, together = Space.of(X), np.zeros(len(X), np.int32)
+    def _by_gaps(self, space: Space, random: Any) -> tuple[Rows, Codes, str]:
+        """The sampled objects that are in a group, the cluster of each, and the reason."""
+        together = np.zeros(len(space), np.int32)
         size = min(self.max_samples, sample_size(space))
         rows = draw(
             Population.of(space, together, None, merge=True), size, seed=random.randint(2**31)
@@ -83,14 +96,14 @@ class PreClustering(ClusterMixin, BaseEstimator):
         survey = Survey.of(space, rows, together.astype(np.intp))
         groups = survey.real_groups
         order = np.argsort(-np.bincount(groups[groups >= 0]), kind="stable")
-        sampled = f" in a sample of {len(rows):,} objects" if len(rows) < len(X) else ""
+        sampled = f" in a sample of {len(rows):,} objects" if len(rows) < len(space) else ""
         reason = (
             f"A clear gap separates every two of the {len(order)} groups{sampled}."
             if len(order) > 1
             else f"No clear gap separates any two groups{sampled}."
         )
         clusters = np.argsort(order).astype(np.int32)[groups[groups >= 0]]
-        return X[survey.rows[groups >= 0]], clusters, reason
+        return survey.rows[groups >= 0], clusters, reason
 
     def _by_distances(self, X: Floats, random: Any) -> tuple[Floats, str]:
         split = KMeans(2, n_init=3, random_state=random).fit(X)
@@ -106,3 +119,19 @@ class PreClustering(ClusterMixin, BaseEstimator):
             f"The mean distance in the whole, {d12:.4g}, is {'above' if two else 'not above'} "
             f"the sum of those in the halves of a forced split, {d1:.4g} + {d2:.4g}."
         )
+
+
+def _has_many_to_place(X: Floats, sampled: Rows) -> bool:
+    """Without a tree, each mark costs a pass over the objects that were not sampled."""
+    return X.shape[1] > TREE_DIMENSIONS and len(X) > 2 * len(sampled) > MARKS
+
+
+def _marking(clusters: Codes) -> Rows:
+    """Some of each cluster's places, evenly spread."""
+    stride = len(clusters) // MARKS + 1
+    return np.concatenate(
+        [
+            places[:: min(stride, len(places) // FEWEST_MARKS_A_CLUSTER + 1)]
+            for places in members(clusters)
+        ]
+    )

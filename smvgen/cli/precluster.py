@@ -17,15 +17,14 @@ from smvgen.version import REPORT_FORMAT
 
 def run(arguments: Namespace) -> Outcome:
     table = table_from(arguments)
-    space = Space.of(table.features)
     progress.tell("Looking for cluster structure")
-    found = PreClustering(arguments.rule, random_state=arguments.seed).fit(space.points)
+    found = PreClustering(arguments.rule, random_state=arguments.seed).fit(table.features)
     sizes = np.bincount(found.labels_).tolist()
     answer = "The data has no cluster structure: it is 1 cluster."
     if found.has_structure_:
         counts = listed([f"{size:,}" for size in sizes], 20)
         answer = f"The data has cluster structure: {found.n_clusters_} clusters, of sizes {counts}."
-    notes = source_notes(table.source, space)
+    notes = source_notes(table.source, Space(table.features))
     return Outcome(
         lambda: "\n".join([*paragraphs([answer], 0), *paragraphs([found.reason_, *notes])]),
         lambda: {

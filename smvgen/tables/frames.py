@@ -13,6 +13,8 @@ from smvgen.errors import InputError
 from smvgen.quoting import shown
 from smvgen.tables.sheet import Cells, Sheet, as_text, is_text, tidy, typed_numbers
 
+_ROWS_AT_ONCE = 256
+
 
 def read_frame(frame: Any) -> Sheet:
     limits.require_within(len(frame), limits.OBJECTS, "rows")
@@ -141,10 +143,19 @@ def read_array(array: Any) -> Sheet:
     limits.require_within(len(array), limits.OBJECTS, "rows")
     if not array.size or not array.itemsize:
         raise InputError("There are no rows of data.")
-    parts = [array[name] for name in names] if names else array.reshape(len(array), -1).T
+    parts = [array[name] for name in names] if names else _columns_of(array)
     columns = [_from_numpy(part) for part in parts]
     typed = {at: typed_numbers(part) for at, part in enumerate(parts) if part.dtype == object}
     return Sheet(columns, names, array=not names, typed=typed)
+
+
+def _columns_of(array: Any) -> Any:
+    """Each in one piece, so that Arrow need not gather and hold a copy of it."""
+    rows = array.reshape(len(array), -1)
+    columns = np.empty(rows.shape[::-1], rows.dtype)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        columns[:, start : start + _ROWS_AT_ONCE] = rows[start : start + _ROWS_AT_ONCE].T
+    return columns
 
 
 def _from_numpy(values: Any) -> Cells:

@@ -107,3 +107,12 @@ def test_a_sample_stands_for_large_data():
     fitted = PreClustering(max_samples=1_000).fit(X)
     assert np.bincount(fitted.labels_) == pytest.approx([15_000, 5_000], abs=5)
     assert PreClustering("mosorov").fit(X).distances_.d1 == pytest.approx(math.pi**0.5, rel=0.03)
+
+
+def test_a_few_marks_place_the_objects_that_were_not_sampled():
+    sizes = np.array([6_000, 5_000, 200])
+    X, truth = gaussian_clusters(np.random.default_rng(0), sizes, 8, "packed")
+    found = PreClustering().fit(X.astype(np.float32))
+    assert (found.labels_ == truth).mean() > 0.995
+    assert (found.predict(X) == truth).mean() > 0.995
+    assert len(found._marks) < 1_200

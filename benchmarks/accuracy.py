@@ -17,11 +17,16 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from benchmarks.generated import generated_tasks
 from benchmarks.protocol import Dataset, Task, real_tasks, shape_tasks
 from smvgen.geometry import Space
+from smvgen.geometry.centres import nearest
+from smvgen.geometry.hierarchy import smoothed
+from smvgen.geometry.survey import SAMPLE
 from smvgen.structure import TRUSTED, assess, judge, trust
 from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
+from smvgen.structure.opinions import by_links
 
 SAY = {"real": 0.55, "shapes": 0.3, "generated": 0.15}
+SAY_OF_TRAPS = 0.25
 # Cautious weights: the tasks' classes are not always the data's groups.
 REGULARISATION = 0.3
 
@@ -32,6 +37,8 @@ class Run:
     task: Task
     labels: np.ndarray
     judged: Judgement
+    is_trap: bool = False
+    """Cut along the narrowest necks of the very graph that the measures rest on."""
 
     @property
     def right(self) -> np.ndarray:
@@ -51,16 +58,26 @@ def judged_runs(family: str, tasks: Sequence[Task]) -> Iterator[Run]:
             yield Run(family, task, labels, judge(space, labels))
 
 
+def traps(family: str, tasks: Sequence[Task]) -> Iterator[Run]:
+    """Graph methods, and a repair, cut a cloud where chance left it thin. Trust must not follow."""
+    for task in (task for task in tasks if len(task.points) <= SAMPLE):
+        space, k = Space.of(task.points), task.classes.max() + 1
+        survey = judge(space, compacted(task.classes)[0]).survey
+        places = nearest(task.points, task.points[survey.rows])
+        for count in {max(k, 2), k + 2, 2 * k + 3}:
+            labels = compacted(smoothed(survey.graph, by_links(survey, count)[0])[places])[0]
+            yield Run(family, task, labels, judge(space, labels), is_trap=True)
+
+
 def fitted(runs: Sequence[Run], without: str = "") -> tuple[dict[str, float], float]:
     """Runs with many clusters, and sources with many runs, count by the root of their number."""
     runs = [run for run in runs if not run.judged.is_trivial]
     terms = np.vstack([trust.terms(run.judged.measures, run.judged.shares) for run in runs])
     right = np.concatenate([run.right for run in runs])
     counts = [len(run.judged.sizes) for run in runs]
-    say = np.repeat(np.power(counts, -0.5), counts) * ~np.isnan(right)
-    sources = np.unique(np.repeat([run.task.source for run in runs], counts), return_inverse=True)[
-        1
-    ]
+    says = np.power(counts, -0.5) * [SAY_OF_TRAPS if run.is_trap else 1 for run in runs]
+    say = np.repeat(says, counts) * ~np.isnan(right)
+    _, sources = np.unique(np.repeat([r.task.source for r in runs], counts), return_inverse=True)
     say /= np.sqrt(np.bincount(sources, say))[sources]
     families = np.repeat([run.family for run in runs], counts)
     for family, share in SAY.items():
@@ -98,7 +115,7 @@ def cluster_scores(runs: Sequence[Run]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def of(runs: Sequence[Run], family: str) -> list[Run]:
-    return [run for run in runs if run.family == family]
+    return [run for run in runs if run.family == family and not run.is_trap]
 
 
 def figures(runs: Sequence[Run]) -> dict[str, float]:
@@ -114,6 +131,9 @@ def figures(runs: Sequence[Run]) -> dict[str, float]:
         "verdict on text": balanced_accuracy([r for r in real if r.task.name.startswith("text")]),
         "verdict on shapes": balanced_accuracy(of(runs, "shapes")),
         "verdict on generated data": balanced_accuracy(of(runs, "generated")),
+        "bad cuts along the graph's own necks that pass": np.mean(
+            [r.passes for r in runs if r.is_trap and r.task.run_is_good(r.labels) == 0]
+        ),
         "real runs that are inconclusive": np.mean([run.judged.is_weak for run in real]),
         "ARI of the most trusted real run": np.mean([r.task.agreement(r.labels) for r in picks]),
     }
@@ -148,6 +168,7 @@ def main(real: Path, shapes: Path) -> None:
         "generated": list(generated_tasks()),
     }
     runs = [run for family, found in tasks.items() for run in judged_runs(family, found)]
+    runs += [run for family, found in tasks.items() for run in traps(family, found)]
     weights, baseline = fitted(runs)
     print(f"WEIGHTS = { ({name: round(weight, 1) for name, weight in weights.items()}) }")
     print(f"BASELINE = {baseline:.1f}\n")

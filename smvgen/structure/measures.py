@@ -16,6 +16,7 @@ from smvgen.structure import opinions
 COARSEST, FINEST = -12, -3
 RIVALS = 2
 SMALLEST_PART = 0.15
+BACKGROUND_SPACING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +47,20 @@ class Measures:
         shares = np.bincount(labels + 1, minlength=k + 1)[1:] / max((labels >= 0).sum(), 1)
         count = opinions.sizeable_count(labels)
         methods = opinions.by_links(survey, count), opinions.by_centres(survey, count)
-        matches = [opinions.best_matches(labels, found, k) for found in (*methods, [survey.groups])]
+        counted = ~_is_background(survey, labels)
+        matches = [
+            opinions.best_matches(labels, counted, found, k)
+            for found in (*methods, [survey.groups])
+        ]
         sets = members(labels + 1)
-        contact, neighbour = _borders(survey, labels, sets, wanted)
+        contact, neighbour = _borders(survey, labels, sets, wanted, counted[sets[0]].any())
         cohesion, broken = np.ones(k), np.zeros(k)
         for cluster in np.flatnonzero(wanted):
             rows = sets[cluster + 1]
             cohesion[cluster] = weakest_seam(survey, rows)[0]
             broken[cluster] = len(beyond_clean_gap(survey, rows)) / max(len(rows), 1)
         return cls(
-            recurrence=_recurrence(survey, labels, shares),
+            recurrence=_recurrence(survey, labels, counted, shares),
             confirmation=np.max(matches, axis=0),
             company=np.full(k, matches[0] @ shares),
             contact=contact,
@@ -108,20 +113,28 @@ def beyond_clean_gap(survey: Survey, rows: Rows) -> Rows:
     return rows[:0]
 
 
-def _recurrence(survey: Survey, labels: Rows, shares: Floats) -> Floats:
+def _is_background(survey: Survey, labels: Rows) -> Flags:
+    """Noise that is far thinner than the clusters. Every method must put it somewhere."""
+    noise, spacing = labels == NOISE, survey.graph.spacing
+    if not noise.any() or noise.all():
+        return noise
+    return noise & (np.median(spacing[noise]) > BACKGROUND_SPACING * np.median(spacing[~noise]))
+
+
+def _recurrence(survey: Survey, labels: Rows, counted: Flags, shares: Floats) -> Floats:
     # Among k clusters, a link between two is k times rarer by chance, so the scales move with k.
     shift = -np.log2(max((shares**2).sum(), 1e-9))
     powers = np.arange(np.floor(COARSEST + shift), np.ceil(FINEST + shift) + 1).astype(int)
     # The two ends count in part, so that the result does not jump as the shift grows.
     weights = np.minimum(powers - COARSEST - shift + 1, FINEST + shift + 1 - powers).clip(0, 1)
     matches = [
-        opinions.best_matches(labels, opinions.by_strength(survey, power), len(shares))
+        opinions.best_matches(labels, counted, opinions.by_strength(survey, power), len(shares))
         for power in powers.tolist()
     ]
     return np.asarray(np.average(matches, axis=0, weights=weights))
 
 
-def _borders(survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags) -> tuple[Floats, Rows]:
+def _borders(survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags, with_noise: bool) -> tuple[Floats, Rows]:
     """Noise counts as a neighbour: a cluster that fades into it is part of something larger."""
     belonging = membership(labels + 1, len(sets))
     links = (belonging @ survey.graph.weights @ belonging.T).toarray()
@@ -130,6 +143,7 @@ def _borders(survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags) -> t
     sizeable = np.array([len(rows) >= min(SMALLEST_GROUP, len(labels) / 6) for rows in sets])
     if sizeable.sum() < 2:
         return contact, neighbour
+    sizeable[0] &= with_noise
     for own in np.flatnonzero(sizeable[1:] & wanted) + 1:
         ties = links[own] * sizeable
         rivals = [rival for rival in np.argsort(-ties, kind="stable")[:RIVALS] if ties[rival] > 0]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from smvgen.arrays import Floats, Rows
+from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.centres import cluster_means, nearest
 from smvgen.geometry.survey import Survey
 
@@ -61,13 +61,13 @@ def overlaps(labels: Rows, groups: Rows, k: int) -> Rows:
     return cells.reshape(k + 1, width)[1:]
 
 
-def best_matches(labels: Rows, partitions: list[Rows], k: int) -> Floats:
+def best_matches(labels: Rows, counted: Flags, partitions: list[Rows], k: int) -> Floats:
     """Each cluster's Jaccard index with the group most like it, as a mean over the partitions.
 
     The overlap that chance gives is taken out, or a cluster of nearly everything would match.
     """
-    total = np.zeros(k)
-    for groups in partitions:
+    total, labels = np.zeros(k), labels[counted]
+    for groups in (partition[counted] for partition in partitions):
         shared = overlaps(labels, groups, k)
         own, theirs = shared.sum(axis=1, keepdims=True), np.bincount(groups)
         chance = own * theirs / len(labels)

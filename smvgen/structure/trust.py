@@ -10,13 +10,13 @@ from smvgen.structure.measures import Measures
 
 WEIGHTS = {
     "recurrence": 2.6,
-    "confirmation": 3.2,
-    "company": 2.5,
-    "contact": -1.3,
+    "confirmation": 2.7,
+    "company": 1.6,
+    "contact": -1.7,
     "cohesion": 1.1,
-    "smallness": -2.8,
+    "smallness": -3.1,
 }
-BASELINE = -5.6
+BASELINE = -4.5
 LOWEST = 0.01
 
 TRUSTED = 0.8

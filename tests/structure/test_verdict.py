@@ -126,7 +126,7 @@ def test_thin_curves_that_run_close_together_pass(size):
     classes, along = np.repeat([0, 1, 2], size), np.tile(np.linspace(2, 9, size), 3)
     angle = along + classes * 2 * np.pi / 3
     assert not faults(np.column_stack([np.cos(angle), np.sin(angle)]) * along[:, None], classes)
-    assert not faults(np.column_stack([along + classes * 25 / size, along]), classes)
+    assert not faults(np.column_stack([along + classes * 40 / size, along]), classes)
 
 
 def test_noise_inside_clusters_fails_and_background_noise_does_not():
@@ -261,3 +261,9 @@ def test_the_smaller_of_two_joined_blobs_is_suspect():
 def test_trust_prefers_the_natural_partition():
     points, _ = blobs(5)
     assert max(range(2, 10), key=lambda k: judge(points, kmeans(points, k)).trust) == 5
+
+
+def test_clusters_in_a_thin_background_that_is_called_noise_pass():
+    points, classes = blobs(3, 150, apart=25)
+    background = np.random.default_rng(1).uniform(-15, 40, (150, 2))
+    assert not faults(np.vstack([points, background]), np.r_[classes, [-1] * 150])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from smvgen.arrays import Floats, Rows
 from smvgen.geometry.blocks import chunks
@@ -43,10 +43,12 @@ def principal_coordinates(features: Any, sample: Rows) -> Floats:
         axes = _principal_axes(features[sample], centre)
         return _standardised(np.asarray(features @ axes - centre @ axes), sample)
     middle = np.median(seen[:: len(seen) // LANDMARKS + 1], axis=0)
-    limit = _limit(abs(seen - middle).max(axis=1))
-    seen = (seen - middle).clip(-limit, limit)
-    centre = seen.mean(axis=0)
-    axes = _principal_axes(seen - centre, np.zeros_like(centre))
+    # In place, as a sample of wide rows takes hundreds of megabytes.
+    seen -= middle
+    limit = _limit(np.maximum(seen.max(axis=1), -seen.min(axis=1)))
+    centre = seen.clip(-limit, limit, out=seen).mean(axis=0)
+    seen -= centre
+    axes = _principal_axes(seen, np.zeros_like(centre))
     blocks = chunks(len(features), BLOCK_VALUES // features.shape[1])
     points = [(features[block] - middle).clip(-limit, limit) @ axes for block in blocks]
     return _standardised(np.concatenate(points) - centre @ axes, sample)
@@ -76,7 +78,8 @@ def _principal_axes(rows: Any, centre: Floats) -> Floats:
         # Subspace iteration. It starts from mixtures of rows, so it turns with the data.
         scores = np.random.default_rng(0).normal(size=(rows.shape[0], 2 * DIMENSIONS))
         for _ in range(3):
-            basis = np.linalg.qr(rows.T @ scores - np.outer(centre, scores.sum(axis=0)))[0]
+            mixtures = (scores.T @ rows).T - np.outer(centre, scores.sum(axis=0))
+            basis = linalg.qr(mixtures, overwrite_a=True, mode="economic", check_finite=False)[0]
             scores = rows @ basis - centre @ basis
     scores = rows @ basis - centre @ basis
     return np.asarray(basis @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :DIMENSIONS])

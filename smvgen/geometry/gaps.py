@@ -4,6 +4,7 @@ Two measures are combined, because each is fooled where the other is not. The va
 finds false gaps in curved shapes, and the neck, a count of cut links, finds them in thin ones.
 """
 
+import hashlib
 from typing import NamedTuple
 
 import numpy as np
@@ -134,8 +135,12 @@ def _fine_links(ranks: Rows, most: int) -> float:
 
 def _inner_cut(graph: Graph, rows: Rows, most: int) -> Rows:
     """The links cut by halving the set, if each point has 1, 2, ... `most` links."""
-    places = long_axis(graph.points[rows])
-    return np.asarray(_crossing(graph, rows, places >= _median(places), most).sum(axis=0).cumsum())
+    key = hashlib.sha256(rows.tobytes()).digest()
+    if key not in graph.inner_cuts:
+        places = long_axis(graph.points[rows])
+        crossing = _crossing(graph, rows, places >= _median(places), None)
+        graph.inner_cuts[key] = crossing.sum(axis=0).cumsum()
+    return graph.inner_cuts[key][:most]
 
 
 def _crossing(graph: Graph, rows: Rows, side: Flags, most: int | None) -> Flags:

@@ -1,6 +1,6 @@
 """The graph of nearest neighbours, on which gaps are sought."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +26,8 @@ class Graph:
     near: Rows
     """(points, up to KEPT): the other points, the nearest first."""
     lengths: Floats
+    inner_cuts: dict[bytes, Rows] = field(default_factory=dict, repr=False)
+    """Kept by `gaps`, since a set meets each of its neighbours in turn."""
 
     @classmethod
     def of(cls, points: Floats, distances: Floats | None = None) -> "Graph":

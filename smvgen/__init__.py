@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from smvgen.api.modelling import to_smv
     from smvgen.api.rechecking import recheck
     from smvgen.api.report import Report
+    from smvgen.api.scoring import scorer, trust_score
     from smvgen.api.timeline import Timeline
     from smvgen.api.tracking import track
     from smvgen.indices import dunn_score, index_curves
@@ -49,9 +50,11 @@ __all__ = [
     "recheck",
     "record",
     "register_recorder",
+    "scorer",
     "show_progress",
     "to_smv",
     "track",
+    "trust_score",
     "verify",
 ]
 
@@ -65,6 +68,7 @@ _HOMES = {
     "api.modelling": ("to_smv",),
     "api.rechecking": ("recheck",),
     "api.report": ("Report",),
+    "api.scoring": ("scorer", "trust_score"),
     "api.timeline": ("Timeline",),
     "api.tracking": ("track",),
     "indices": ("dunn_score", "index_curves"),

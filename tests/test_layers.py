@@ -14,6 +14,7 @@ STAGES = [
     "indices",
     "structure",
     "stability",
+    "repairing",
     "profiles",
     "tracking",
     "model",

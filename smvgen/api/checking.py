@@ -60,7 +60,7 @@ def verify(
         )
     if truth is None and isinstance(X, Table):
         truth = X.truth
-    return check_traces(traces, settings, in_order_of(X, truth, "known classes"), checker, timeout)
+    return check_traces(traces, settings, truth, checker, timeout)
 
 
 def _are_labels(given: Any) -> bool:
@@ -97,6 +97,7 @@ def check(
     checks: any of "process" (Definition 3), "structure" and "stability". The default is all.
     specs: CTL or LTL formulas of your own, as a list or by name.
     propositions: Booleans or `Index`es for them to use.
+    names: your own for some clusters, such as {0: "regulars"}.
     n_jobs: how many resamples are refitted at once.
     tolerance: how much worse, relatively, an index may get and still count as equal.
     encoding: "compact", or "paper" for Definition 2 literally. templates: a folder of your own.
@@ -115,10 +116,12 @@ def check_traces(
     timeout: float,
 ) -> Report:
     traces = as_traces(given)
+    truth = None if truth is None else traces[0].in_order(truth, "known classes")
     external = {} if truth is None else external_indices(truth, traces[0].history.final)
     checker = choose_engine(engine)
     report = check_rendered(render(traces, settings), settings, checker, timeout)
-    return replace(report, indices={**report.indices, **external})
+    asked = {"truth": truth, "engine": checker, "timeout": timeout, "checks": settings.checks}
+    return replace(report, indices={**report.indices, **external}, asked=asked)
 
 
 def check_rendered(

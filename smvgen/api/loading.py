@@ -99,6 +99,8 @@ def _figures(document: dict[str, Any]) -> dict[str, Any]:
     return {
         "engine": restored(EngineInfo, document["engine"], {}),
         "indices": {name: float("nan" if value is None else value) for name, value in indices},
+        "unrepaired": str(document.get("unrepaired") or ""),
+        "stored_advice": restored(tuple[str, ...], document.get("advice", []), {}),
         "tolerance": float(document["model"]["tolerance"]),
     }
 

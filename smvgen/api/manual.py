@@ -56,7 +56,11 @@ class Explanation(Diagnosis):
 
     def to_dict(self) -> dict[str, Any]:
         header = answer_dict(replace(self.answer, specs=()))
-        return header | diagnosis_dict(self, self.run.model) | {"missing": list(self.missing)}
+        return (
+            header
+            | diagnosis_dict(self, self.run.model, self.run.traces[0])
+            | {"missing": list(self.missing)}
+        )
 
     def __repr__(self) -> str:
         notes = [*self.answer.warnings, *([missing_note(self.missing)] if self.missing else [])]

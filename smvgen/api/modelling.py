@@ -18,6 +18,7 @@ from smvgen.model.rendering import Folder, render_model
 from smvgen.stability import Resamples, resample
 from smvgen.structure import Evidence, assess
 from smvgen.traces import Trace
+from smvgen.traces.clusters import with_names
 from smvgen.traces.history import Name
 
 CHECKS = ("process", "structure", "stability")
@@ -34,6 +35,7 @@ class Settings:
     tolerance: float = TOLERANCE
     encoding: Encoding = "compact"
     templates: Folder | None = None
+    names: Mapping[Any, Any] = field(default_factory=dict)
     n_jobs: int | None = None
     """How many resamples are refitted at once."""
 
@@ -74,6 +76,8 @@ def to_smv(trace: Trace | Sequence[Trace], **options: Any) -> str:
 
 
 def render(traces: tuple[Trace, ...], settings: Settings) -> Rendered:
+    traces = (with_names(traces[0], settings.names), *traces[1:])
+
     # An atom can ask for what its check would have measured, so each is worked out at most once.
     @cache
     def evidence(trace: Trace) -> Evidence:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from smvgen import progress
 from smvgen.api.assigning import Assignment, assign
+from smvgen.api.repairing import repaired
 from smvgen.api.stored import EVIDENCE, OBJECTS, REPORT_HTML, REPORT_JSON, Measured, run_contents
 from smvgen.archives import write_archive
 from smvgen.diagnosis.findings import Diagnosis, Verdict
@@ -22,6 +24,7 @@ from smvgen.reports.document import report_dict
 from smvgen.reports.objects import as_frame, object_columns, write_objects
 from smvgen.reports.result import Result
 from smvgen.reports.text import report_text
+from smvgen.traces import Trace
 
 FAIL_ON = ("structure", "process", "stability", "any", "never")
 
@@ -30,6 +33,8 @@ FAIL_ON = ("structure", "process", "stability", "any", "never")
 class Report(Result):
     fitted: Fitted | None = field(default=None, kw_only=True)
     """What predicting needs, for a run whose trace has no estimator to tell it."""
+    asked: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """The keywords of this check that a repair's check takes over."""
 
     def passed(self, fail_on: str | None = None) -> bool:
         """Whether every spec of your own holds and the named verdict is valid.
@@ -37,6 +42,25 @@ class Report(Result):
         `fail_on` is structure, process, stability, any or never: by default the first checked.
         """
         return passed(self, fail_on)
+
+    def repair(self, *, max_clusters: int | None = None, pin: Any = (), **options: Any) -> "Report":
+        """The report on a better partition, with its `labels` and the `steps` that led to it.
+
+        Trusted clusters keep their members and their names. If nothing better is found, this is
+        the same run, and `unrepaired` says why.
+
+        max_clusters: the most that the result may have.
+        pin: the names of clusters that must stay exactly as they are.
+        options: `check`'s. The checks, the engine and the truth are this report's unless given.
+        """
+        from smvgen.api.checking import check  # it builds Reports
+
+        def checked(trace: Trace) -> Report:
+            if trace is self.trace and not options:
+                return self
+            return replace(check(trace, **{**self.asked, **options}), fitted=self.fitted)
+
+        return repaired(self.trace, self._predictor.fitted, checked, max_clusters, pin)
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """The cluster of each raw row, or -1 for noise. Columns are matched by name.

@@ -73,6 +73,8 @@ def main(argv: Sequence[str]) -> int:
             wants_json = getattr(arguments, "json", False)
             text = json.dumps(outcome.data(), allow_nan=False) if wants_json else outcome.text()
         _print(text)
+        if outcome.remark:
+            _complain(printable(outcome.remark))
     except SmvgenError as error:
         # Only a spec's error has several lines: it points at the mistake.
         lines = str(error).split("\n") if isinstance(error, SpecError) else [str(error)]

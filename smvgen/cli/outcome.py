@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,6 +29,12 @@ class Outcome:
     text: Callable[[], str]
     data: Callable[[], dict[str, Any]] = dict
     status: Status = Status.PASSED
+    remark: str = ""
+    """For standard error, after the result."""
+
+
+def stored_note(folder: Path | None) -> str:
+    return f"{folder} holds the data and its ids: share it as you would those." if folder else ""
 
 
 def status_of_answer(answer: "Answer") -> Status:

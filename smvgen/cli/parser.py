@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from smvgen.cli.options import common
 from smvgen.cli.options.model import model, specs, templates
+from smvgen.cli.options.names import names
 from smvgen.cli.options.run import run
 from smvgen.cli.options.sweep import sweep
 from smvgen.cli.options.table import dialect, table
@@ -33,10 +34,18 @@ def build_parser() -> argparse.ArgumentParser:
         added.set_defaults(handler=handler)
         return added
 
-    verify = command("verify", "runs:verify", "cluster a table, check the run and explain it")
-    common.add(verify, run, table, model, common.engine, common.json)
-    verify.add_argument("--out", type=Path, metavar="DIR", help="store the run and its reports")
-    common.fail_on(verify)
+    verify = command("verify", "runs:verify", "cluster a table, and say which clusters to trust")
+    repair = command("repair", "runs:repair", "split, merge and move until nothing helps")
+    repair.add_argument("--max-clusters", type=int, metavar="N", help="end with at most N")
+    repair.add_argument(
+        "--pin", action="append", metavar="CLUSTER", help="a cluster that must stay as it is"
+    )
+    for checking in (verify, repair):
+        common.add(checking, run, table, names, model, common.engine, common.json)
+        checking.add_argument(
+            "--out", type=Path, metavar="DIR", help="store the run, its data and its reports"
+        )
+        common.fail_on(checking)
 
     compare = command("compare", "comparing:compare", "rank algorithms and cluster counts")
     common.add(compare, sweep, table, common.engine, common.json)
@@ -59,7 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
     precluster.add_argument("--rule", choices=["valley", "mosorov", "modified"], default="valley")
 
     render = command("render", "runs:render", "write a run's SMV model, with no engine")
-    common.add(render, run, table, model)
+    common.add(render, run, table, names, model)
     render.add_argument("--out", type=Path, metavar="DIR", help="store the run (or FILE.smv alone)")
 
     check = command("check", "models:check", "check any SMV file")

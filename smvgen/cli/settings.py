@@ -14,6 +14,7 @@ def settings_from(arguments: Namespace) -> modelling.Settings:
         tolerance=arguments.tolerance,
         encoding=arguments.encoding,
         templates=arguments.templates,
+        names=dict(arguments.names),
         n_jobs=arguments.jobs,
     )
 

@@ -9,12 +9,17 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
+import numpy as np
+
 from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Stability, Structure
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Model
 from smvgen.reports import wording
 from smvgen.reports.fuzzy import fuzzy_dict
 from smvgen.reports.result import Result
+from smvgen.reports.routes import routes_of
+from smvgen.reports.steps import step_dict
+from smvgen.traces import History, Trace
 from smvgen.version import REPORT_FORMAT, __version__
 
 
@@ -25,8 +30,11 @@ def report_dict(result: Result) -> dict[str, Any]:
         "summary": wording.summary(result),
         "trust": result.trust,
         "clusters": [cluster.to_dict() for cluster in result.clusters],
+        "advice": result.advice,
+        "steps": list(map(step_dict, result.steps)),
+        "unrepaired": result.unrepaired or None,
         "engine": asdict(result.engine),
-        **diagnosis_dict(result, result.model),
+        **diagnosis_dict(result, result.model, trace),
         "resamples": result.resamples
         and {
             "count": len(result.resamples.jaccard),
@@ -35,6 +43,7 @@ def report_dict(result: Result) -> dict[str, Any]:
             "notes": list(result.resamples.notes),
         },
         "suspects": [suspect._asdict() for suspect in result.suspects()],
+        "n_suspects": result.evidence and int(np.count_nonzero(result.evidence.suspicion.doubts)),
         "fuzzy": fuzzy_dict(trace),
         "indices": {name: number(value) for name, value in result.indices.items()},
         "thresholds_passed": {
@@ -73,7 +82,7 @@ def report_dict(result: Result) -> dict[str, Any]:
     }
 
 
-def diagnosis_dict(found: Diagnosis, model: Model) -> dict[str, Any]:
+def diagnosis_dict(found: Diagnosis, model: Model, trace: Trace) -> dict[str, Any]:
     run = model.runs[0]
     restarts = {check: asdict(tally) for check, tally in found.restarts.items()}
     return {
@@ -83,7 +92,7 @@ def diagnosis_dict(found: Diagnosis, model: Model) -> dict[str, Any]:
                 zip(run.dunn, run.diam, run.moved, strict=True), 1
             )
         ],
-        "process": found.process and _process(found.process),
+        "process": found.process and _process(found.process, trace.history),
         "structure": found.structure and _structure(found.structure),
         "stability": found.stability and _stability(found.stability),
         "restarts": {"seeds": [run.seed for run in model.runs], **restarts} if restarts else None,
@@ -102,7 +111,7 @@ def versions() -> dict[str, str]:
     return {"smvgen": __version__, "python": platform.python_version(), **libraries}
 
 
-def _process(process: Process) -> dict[str, Any]:
+def _process(process: Process, history: History) -> dict[str, Any]:
     return {
         "verdict": process.verdict.value,
         "reason": process.reason,
@@ -111,6 +120,16 @@ def _process(process: Process) -> dict[str, Any]:
         "violations": list(process.violations),
         "cause": list(process.cause),
         "objects": list(process.objects),
+        "moves": [
+            {
+                "iteration": violation.iteration,
+                "from": history.describe(route.before),
+                "to": history.describe(route.after),
+                "objects": route.rows.tolist(),
+            }
+            for violation in process.details
+            for route in routes_of(violation.moves)
+        ],
     }
 
 

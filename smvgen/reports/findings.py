@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from smvgen.arrays import Rows
 from smvgen.errors import option
 from smvgen.reports.phrases import counted, joined
-from smvgen.structure import Doubt, Finding
+from smvgen.structure import Doubt, Finding, Suspicion
 from smvgen.traces import Trace
-from smvgen.traces.history import Name
+from smvgen.traces.history import History, Name
 
-_REPAIR = "A repair may mend this."
 _DOUBTS = {
     Doubt.NOISE_IN_CROWD: (
         "It is noise, but lies in the crowd of cluster {rival}.",
@@ -30,9 +34,18 @@ _DOUBTS = {
 }
 
 
-def doubt_text(doubt: Doubt, rival: str | None) -> str:
-    with_rival, alone = _DOUBTS[doubt]
-    return alone if rival is None else with_rival.format(rival=rival)
+def doubt_texts(found: Suspicion, history: History, rows: Rows | slice) -> NDArray[Any]:
+    """Why each of these objects is suspect, or "" if it is not."""
+    width = len(history.names) + 1
+    keys = found.doubts[rows].astype(np.intp) * width + found.rivals[rows] + 1
+    distinct, places = np.unique(keys, return_inverse=True)
+    texts = [_doubt_text(key // width, key % width - 1, history) for key in distinct.tolist()]
+    return np.array(texts, object)[places]
+
+
+def _doubt_text(doubt: int, rival: int, history: History) -> str:
+    with_rival, alone = _DOUBTS.get(Doubt(doubt), ("", ""))
+    return with_rival.format(rival=history.describe(rival)) if rival >= 0 else alone
 
 
 def worded(findings: Sequence[Finding], trace: Trace) -> tuple[Finding, ...]:
@@ -48,6 +61,7 @@ def _sentences(finding: Finding, trace: Trace) -> tuple[str, str]:
     facts, names = finding.evidence, finding.clusters
     column = facts.get("column")
     column = f"number {column} (counting from 0)" if isinstance(column, int) else column
+    column = str(column).removeprefix("column ")  # as those of a file without a header are named
     match finding.kind:
         case "id_column":
             return (
@@ -60,10 +74,10 @@ def _sentences(finding: Finding, trace: Trace) -> tuple[str, str]:
                 "Leave it out, to see whether the other columns give these clusters.",
             )
         case "dominant_column" if "fixed_columns" in facts:
-            fixed = facts["fixed_columns"] if trace.source.columns else column
+            fixed = str(facts["fixed_columns"]) if trace.source.columns else f"column {column}"
             return (
                 f"The clusters only repeat the values of {fixed}, and differ in nothing else.",
-                "Leave that out to look for other groups.",
+                "To look for other groups, cluster the other columns.",
             )
         case "dominant_column":
             return (
@@ -88,7 +102,7 @@ def _sentences(finding: Finding, trace: Trace) -> tuple[str, str]:
             )
         case "too_much_noise":
             crowded = ", many of them in crowds" * (float(facts["share_in_crowds"]) > 0.05)
-            return f"{facts['share_of_objects']:.0%} of the objects are noise{crowded}.", _REPAIR
+            return f"{facts['share_of_objects']:.0%} of the objects are noise{crowded}.", ""
         case "too_few_clusters" if names:
             rest = "all" if facts["clusters"] == 1 else "nearly all"
             return f"Cluster {names[0]} holds {rest} of the clustered objects.", ""
@@ -97,11 +111,11 @@ def _sentences(finding: Finding, trace: Trace) -> tuple[str, str]:
         case "too_many_clusters":
             return f"Most objects are in clusters too small to judge, of {facts['clusters']:,}.", ""
         case "no_natural_gaps":
-            return "No clear gap was found in this data: the clusters slice one cloud.", ""
+            return "No clear gap was found in this data.", ""
         case "should_split":
-            return _mixed(names[0], finding), _REPAIR
+            return _mixed(names[0], finding), ""
         case "should_merge":
-            return f"Clusters {joined(names)} are not parted by clear gaps.", _REPAIR
+            return f"Clusters {joined(names)} are not parted by clear gaps.", ""
     return (
         f"Only {facts['judged']:,} of the {facts['clusters']:,} clusters were looked at. The "
         "others are unclear, and have the mean trust of small ones that were.",

@@ -6,6 +6,7 @@ from typing import IO, Any
 import numpy as np
 
 from smvgen.errors import SmvgenError
+from smvgen.reports.findings import doubt_texts
 from smvgen.reports.result import Result
 from smvgen.reports.spreadsheet import harmless, rows_of, write_csv
 
@@ -23,6 +24,10 @@ def object_columns(result: Result) -> dict[str, Any]:
         "suspicion": np.full(len(rows), np.nan) if result.suspicion is None else result.suspicion,
         "algorithm_3": named,
     }
+    if result.evidence:
+        columns["reason"] = doubt_texts(result.evidence.suspicion, trace.history, slice(None))
+    if result.is_repair:
+        columns["before"] = result.labels_before
     if trace.memberships is not None:
         columns |= {f"membership_{i}": column for i, column in enumerate(trace.memberships.T)}
     return columns

@@ -1,7 +1,7 @@
 """Everything that one check found, as the reports receive it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,8 +13,10 @@ from smvgen.diagnosis.findings import Diagnosis
 from smvgen.engines.protocol import EngineInfo
 from smvgen.model.model import Model
 from smvgen.profiles import describe
+from smvgen.repairing import Step, advise, steps_of
 from smvgen.reports.clusters import Cluster, clusters_of
-from smvgen.reports.findings import doubt_text
+from smvgen.reports.findings import doubt_texts
+from smvgen.reports.steps import advice_notes
 from smvgen.stability import Resamples
 from smvgen.structure import Doubt, Evidence
 from smvgen.traces import Trace
@@ -40,6 +42,9 @@ class Result(Diagnosis):
     indices: Mapping[str, float]
     """Of the final partition. The external ones are there only if the truth was given."""
     tolerance: float
+    unrepaired: str = field(default="", kw_only=True)
+    """Why a repair left the run as it was, as a sentence."""
+    stored_advice: tuple[str, ...] | None = field(default=None, kw_only=True)
 
     @property
     def trust(self) -> float | None:
@@ -50,6 +55,30 @@ class Result(Diagnosis):
     def clusters(self) -> tuple[Cluster, ...]:
         """Each one's name, size, trust, kind, stability, profile and rule."""
         return clusters_of(describe(self.trace), self.evidence, self.resamples)
+
+    @cached_property
+    def advice(self) -> list[str]:
+        """What would be better, in sentences. It is tried first, which takes a few more checks."""
+        if self.stored_advice is not None:
+            return list(self.stored_advice)
+        if self.evidence is None or self.is_repair or not self.evidence.could_be_better:
+            return []
+        return advice_notes(advise(self.trace), len(self.trace.space))
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Those of a repair: each one's changes, the objects that it moved, and the trust after."""
+        return steps_of(self.trace)
+
+    @property
+    def is_repair(self) -> bool:
+        return bool(self.steps or self.unrepaired)
+
+    @property
+    def labels_before(self) -> NDArray[Any]:
+        """The labels that a repair started from. For any other run, its final ones."""
+        history = self.trace.history
+        return history.named(next(history.assignments())) if self.steps else self.labels
 
     @property
     def trace(self) -> Trace:
@@ -74,21 +103,19 @@ class Result(Diagnosis):
         """The objects most likely to be misassigned, if there are any, each with its reason."""
         if self.evidence is None:
             return []
-        found, history = self.evidence.suspicion, self.trace.history
-        doubted = np.flatnonzero(found.doubts != Doubt.NONE)
-        top: list[int] = doubted[np.argsort(-found.scores[doubted], kind="stable")][:count].tolist()
+        scores, history = self.evidence.suspicion.scores, self.trace.history
+        doubted = np.flatnonzero(self.evidence.suspicion.doubts != Doubt.NONE)
+        top = doubted[np.argsort(-scores[doubted], kind="stable")][:count]
+        reasons = doubt_texts(self.evidence.suspicion, history, top)
         return [
             Suspect(
                 row,
                 self.trace.source.id_of(row),
                 history.describe(history.final[row]),
-                float(found.scores[row]),
-                doubt_text(
-                    Doubt(found.doubts[row]),
-                    history.describe(found.rivals[row]) if found.rivals[row] >= 0 else None,
-                ),
+                float(scores[row]),
+                reason,
             )
-            for row in top
+            for row, reason in zip(top.tolist(), reasons, strict=True)
         ]
 
     def cluster_sizes(self) -> dict[str, int]:

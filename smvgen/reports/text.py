@@ -10,16 +10,17 @@ from smvgen.reports.fuzzy import fuzzy_notes
 from smvgen.reports.phrases import counted
 from smvgen.reports.result import Result
 from smvgen.reports.specs import restart_note, spec_lines, stability_notes
+from smvgen.reports.steps import repair_notes, step_text
 from smvgen.reports.terminal import marked, paragraphs, section
 from smvgen.traces import Trace
 
 _VIOLATIONS_SHOWN = 1
-_SUSPECTS_SHOWN = 3
+_SUSPECTS_SHOWN = _OBJECTS_SHOWN = 3
 
 
 def report_text(result: Result) -> str:
     suspects = [
-        f"{s.id} (cluster {s.cluster}, {s.suspicion:.2f}): {s.reason}"
+        f"{s.id} ({'cluster ' * (s.cluster != 'noise')}{s.cluster}, {s.suspicion:.2f}): {s.reason}"
         for s in result.suspects(_SUSPECTS_SHOWN)
     ]
     table = cluster_table(result.clusters)
@@ -28,8 +29,10 @@ def report_text(result: Result) -> str:
         *_edited(result),
         *([""] if table else []),
         *table,
+        *section("Repair", _repair(result)),
         "",
         *_structure(result.structure),
+        *paragraphs([" ".join(result.advice)] * bool(result.advice), bullet="> "),
         *_stability(result, result.model, wording.resample_notes(result)),
         *_process(result.process, result.model, result.trace),
         *_restarts(result.restarts, result.traces),
@@ -57,6 +60,14 @@ def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) 
     return "\n".join(lines).strip("\n")
 
 
+def _repair(result: Result) -> list[str]:
+    lines = paragraphs(repair_notes(result))
+    for number, step in enumerate(result.steps, 1):
+        moved = wording.object_ids(result.trace, step.objects.tolist(), _OBJECTS_SHOWN)
+        lines += paragraphs([f"{step_text(step)} Relabelled: {moved}."], bullet=f"{number}. ")
+    return lines
+
+
 def _edited(found: Diagnosis) -> list[str]:
     return paragraphs([wording.edited_note(found.edited)] if found.edited else [], 0)
 
@@ -68,7 +79,9 @@ def _failed(specs: Sequence[SpecResult]) -> list[str]:
 def _structure(structure: Structure | None) -> list[str]:
     if structure is None:
         return []
-    findings = paragraphs([f"{f.message} {f.advice}" for f in structure.findings], bullet="* ")
+    findings = paragraphs(
+        [f"{f.message} {f.advice}".strip() for f in structure.findings], bullet="* "
+    )
     return [f"Structure: {structure.verdict}", *(findings or _failed(structure.specs))]
 
 

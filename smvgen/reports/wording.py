@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from smvgen.diagnosis.findings import Process, Verdict
 from smvgen.diagnosis.objects import Violation
 from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Run, as_ranges
+from smvgen.repairing.changes import REPAIR
 from smvgen.reports.phrases import counted, figure, listed, score
 from smvgen.reports.result import Result
+from smvgen.reports.routes import place_name, routes_of
 from smvgen.structure import UNDERMINING, Kind
 from smvgen.tables import Source
 from smvgen.traces import Trace
@@ -79,12 +79,16 @@ def headline(result: Result) -> str:
     seed = "" if trace.origin.seed is None else f" (seed {trace.origin.seed})"
     where = f" on {trace.source.name}" if trace.source.name else ""
     sizes = [counted(len(trace.space), "object"), counted(result.n_clusters, "cluster")]
-    sizes.append(counted(len(trace), "iteration"))
+    if result.steps:
+        return f"Repair of {trace.origin.parameters['of']}{where}: {', '.join(sizes)}"
+    sizes += [counted(len(trace), "iteration")] * (not trace.origin.final_only)
     return f"{trace.origin.algorithm}{seed}{where}: {', '.join(sizes)}"
 
 
 def source_notes(source: Source, space: Space) -> list[str]:
-    features = listed(source.columns, 12) or counted(space.points.shape[1], "column")
+    features = listed(list(dict.fromkeys(source.own_names)), 12) or counted(
+        space.points.shape[1], "column"
+    )
     notes = [f"Features: {features}."]
     if source.left_out:
         notes.append(f"Left out: {listed([f'{c} ({why})' for c, why in source.left_out], 12)}.")
@@ -115,6 +119,9 @@ def index_notes(result: Result) -> list[str]:
 
 def process_notes(process: Process, trace: Trace) -> list[str]:
     """What the verdict rests on, apart from the single violations."""
+    if trace.origin.algorithm == REPAIR:
+        fell = process.violations
+        return [f"The trust fell in {iterations(fell)}." if fell else "No step lowered the trust."]
     cut_off = "The run stopped before it converged: allow more iterations."
     notes = [] if trace.converged else [cut_off]
     if process.reason:
@@ -130,15 +137,14 @@ def process_notes(process: Process, trace: Trace) -> list[str]:
             f"The clusters got wider (diam) or less separate (Dunn) in "
             f"{iterations(process.violations)}. Good runs often do that too."
         )
-    if process.objects:
-        notes.append(f"Objects to blame: {object_ids(trace, process.objects)}.")
     return notes
 
 
 def violation_note(violation: Violation, run: Run) -> str:
     now = violation.iteration - 1
     changes = []
-    for name, turn, curve, sign in (("Dunn", "fell", run.dunn, 1), ("diam", "rose", run.diam, -1)):
+    indices = (("Dunn", "fell", run.dunn, 1), ("diam", "rose", run.diam, -1))
+    for name, turn, curve, sign in [("trust", "fell", run.trust, 1)] if run.trust else indices:
         before, after = curve[now - 1], curve[now]
         if now and not math.isnan(before) and not sign * after >= sign * before:
             finite = before > 0 and math.isfinite(before + after)
@@ -152,17 +158,14 @@ def violation_note(violation: Violation, run: Run) -> str:
 
 def move_notes(violation: Violation, trace: Trace, most: int = 4) -> list[str]:
     """Which rows went from where to where, the busiest routes first."""
-    rows, before, after = violation.moves
-    width = len(trace.history.names) + 2
-    routes = (before.astype(np.intp) + 2) * width + after + 2
-    distinct, counts = np.unique(routes, return_counts=True)
-    notes = []
-    for route in distinct[np.argsort(-counts, kind="stable")][:most]:
-        source, target = (_place(trace, code - 2) for code in divmod(int(route), width))
-        notes.append(f"{source} -> {target}: {object_ids(trace, rows[routes == route].tolist())}")
-    return notes + (
-        [f"and {counted(len(distinct) - most, 'more route')}"] if len(distinct) > most else []
-    )
+    routes, history = routes_of(violation.moves), trace.history
+    notes = [
+        f"{place_name(history, route.before)} -> {place_name(history, route.after)}: "
+        f"{object_ids(trace, route.rows.tolist())}"
+        for route in routes[:most]
+    ]
+    more = len(routes) - most
+    return notes + [f"and {counted(more, 'more route')}"] * (more > 0)
 
 
 def edited_note(edited: Sequence[str]) -> str:
@@ -172,8 +175,8 @@ def edited_note(edited: Sequence[str]) -> str:
     )
 
 
-def object_ids(trace: Trace, rows: Sequence[int]) -> str:
-    return listed([trace.source.id_of(row) for row in rows[:8]], 8, len(rows))
+def object_ids(trace: Trace, rows: Sequence[int], most: int = 8) -> str:
+    return listed([trace.source.id_of(row) for row in rows[:most]], most, len(rows))
 
 
 def iterations(numbers: Iterable[int]) -> str:
@@ -181,7 +184,3 @@ def iterations(numbers: Iterable[int]) -> str:
     spans = as_ranges(numbers)
     parts = [str(low) if low == high else f"{low}-{high}" for low, high in spans]
     return f"iteration{'' if parts == [str(spans[0][0])] else 's'} {listed(parts, 12)}"
-
-
-def _place(trace: Trace, code: int) -> str:
-    return ("cluster " if code >= 0 else "") + trace.history.describe(code)

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from smvgen import algorithms
-from smvgen.arrays import Floats
+from smvgen.arrays import Codes, Floats
 from smvgen.errors import InputError
 from smvgen.geometry.space import Space
 from smvgen.recorders.inspection import last_step, parameters_of
@@ -55,15 +55,18 @@ class Refit:
 
     def matches(self, sample: Subsample) -> Floats:
         """(1, clusters): each cluster's Jaccard index with its best match."""
+        return best_in_partition(sample, self.labels(sample))[None]
+
+    def labels(self, sample: Subsample, **changes: Any) -> Codes:
+        """Of a fit on the sample, with these parameters changed."""
         rows, points = sample.rows, self.space.points
         data = points[np.ix_(rows, rows)] if self.space.metric == "precomputed" else points[rows]
         weights = sample.weights if (sample.weights != 1).any() and self.takes_weights else None
         job = Job(self.plan, data.astype(self.dtype, copy=False), weights, self.space, False)
-        labels = job.fit(**parameters.for_sample(parameters_of(self.plan), sample)).labels
+        labels = job.fit(**parameters.for_sample(parameters_of(self.plan), sample) | changes).labels
         if labels.shape != rows.shape:
             raise InputError(f"It gave {labels.size:,} labels for {len(rows):,} objects.")
-        codes = labels if labels.dtype.kind == "i" else encode(labels, "The labels")[0]
-        return best_in_partition(sample, codes)[None]
+        return labels if labels.dtype.kind == "i" else encode(labels, "The labels")[0]
 
 
 def _is_stored_whole(trace: Trace) -> bool:

@@ -96,3 +96,8 @@ class Evidence:
     findings: tuple[Finding, ...]
     """The most important first."""
     suspicion: Suspicion
+
+    @property
+    def could_be_better(self) -> bool:
+        flawed = any(cluster.kind in (Kind.MIXED, Kind.PART) for cluster in self.clusters)
+        return flawed or self.weak or any(self.propositions.values())

@@ -70,11 +70,16 @@ class Judgement:
         return scale.of_partition(self.cluster_trust, self.shares, float(self.lost.mean()))
 
     @cached_property
+    def crowded(self) -> Flags:
+        """The sampled objects that are not much sparser than the clustered ones."""
+        clustered, spacing = self.labels != NOISE, self.survey.graph.spacing
+        usual = np.median(spacing[clustered] if clustered.any() else spacing)
+        return np.asarray(spacing < STRAY_SPACING * usual)
+
+    @cached_property
     def lost(self) -> Flags:
-        """The sampled objects that are noise although they lie in a crowd."""
-        noise, spacing = self.labels == NOISE, self.survey.graph.spacing
-        usual = np.median(spacing[~noise]) if not noise.all() else np.inf
-        return np.asarray(noise & (spacing < STRAY_SPACING * usual))
+        """Those that are noise although they lie in a crowd."""
+        return np.asarray((self.labels == NOISE) & self.crowded)
 
     @property
     def is_trivial(self) -> bool:

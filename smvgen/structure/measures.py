@@ -53,7 +53,7 @@ class Measures:
             for found in (*methods, [survey.groups])
         ]
         sets = members(labels + 1)
-        contact, neighbour = _borders(survey, labels, sets, wanted, counted[sets[0]].any())
+        contact, neighbour = _borders(survey, labels, sets, wanted, bool(counted[sets[0]].any()))
         cohesion, broken = np.ones(k), np.zeros(k)
         for cluster in np.flatnonzero(wanted):
             rows = sets[cluster + 1]
@@ -115,10 +115,12 @@ def beyond_clean_gap(survey: Survey, rows: Rows) -> Rows:
 
 def _is_background(survey: Survey, labels: Rows) -> Flags:
     """Noise that is far thinner than the clusters. Every method must put it somewhere."""
-    noise, spacing = labels == NOISE, survey.graph.spacing
+    noise: Flags = labels == NOISE
+    spacing = survey.graph.spacing
     if not noise.any() or noise.all():
         return noise
-    return noise & (np.median(spacing[noise]) > BACKGROUND_SPACING * np.median(spacing[~noise]))
+    is_thin = np.median(spacing[noise]) > BACKGROUND_SPACING * np.median(spacing[~noise])
+    return noise & bool(is_thin)
 
 
 def _recurrence(survey: Survey, labels: Rows, counted: Flags, shares: Floats) -> Floats:
@@ -134,7 +136,9 @@ def _recurrence(survey: Survey, labels: Rows, counted: Flags, shares: Floats) ->
     return np.asarray(np.average(matches, axis=0, weights=weights))
 
 
-def _borders(survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags, with_noise: bool) -> tuple[Floats, Rows]:
+def _borders(
+    survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags, with_noise: bool
+) -> tuple[Floats, Rows]:
     """Noise counts as a neighbour: a cluster that fades into it is part of something larger."""
     belonging = membership(labels + 1, len(sets))
     links = (belonging @ survey.graph.weights @ belonging.T).toarray()

@@ -36,14 +36,18 @@ def with_names(trace: Trace, new: Mapping[Any, Any]) -> Trace:
 def renamed(names: Sequence[Name], new: Mapping[Any, Any]) -> tuple[Name, ...]:
     if not isinstance(new, Mapping):
         raise InputError('names maps clusters to their new names, as in {0: "regulars"}.')
-    wanted = {_spelled(old): _spelled(name) for old, name in new.items()}
-    if unknown := [old for old in wanted if old not in names]:
-        known = ", ".join(map(str, names[:_NAMES_SHOWN])) + ", ..." * (len(names) > _NAMES_SHOWN)
-        raise InputError(f"There is no cluster {shown(str(unknown[0]))} among {known or 'none'}.")
-    result = tuple(wanted.get(name, name) for name in names)
+    wanted = {code_of(names, old): _spelled(name) for old, name in new.items()}
+    result = tuple(wanted.get(code, name) for code, name in enumerate(names))
     if twice := [name for name, uses in Counter(result).items() if uses > 1]:
         raise InputError(f"Two clusters would be named {shown(str(twice[0]))}.")
     return result
+
+
+def code_of(names: Sequence[Name], name: Any) -> int:
+    if (spelled := _spelled(name)) not in names:
+        known = ", ".join(map(str, names[:_NAMES_SHOWN])) + ", ..." * (len(names) > _NAMES_SHOWN)
+        raise InputError(f"There is no cluster {shown(str(spelled))} among {known or 'none'}.")
+    return names.index(spelled)
 
 
 def _spelled(name: Any) -> Name:

@@ -1,0 +1,94 @@
+"""The search, on the structure check's own sample, for a partition that deserves more trust."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from smvgen.arrays import NOISE, Rows
+from smvgen.geometry.graph import SMALLEST_GROUP
+from smvgen.geometry.hierarchy import renumbered
+from smvgen.repairing.proposals import Proposals
+from smvgen.structure import opinions
+from smvgen.structure.assessment import compacted
+from smvgen.structure.judgement import Judgement
+from smvgen.structure.trust import TOUCHING
+
+LEAST_GAIN = 0.02
+# Two coarse groups nearly always look sound. So joining what the run told apart has a price, in
+# trust, which is paid in full if no pair of objects in a new cluster was together before.
+PRICE_OF_JOINING = 0.6
+# The numbers of groups that are tried first, as multiples of the run's own.
+LADDER = (1, 0.5, 1.5, 0.25)
+HIGHEST_TRUST = 0.97
+
+
+@dataclass
+class _Best:
+    proposals: Proposals
+    most_clusters: int | None
+    merit: float
+    """What the next proposal must beat."""
+    labels: Rows | None = None
+    merits: dict[bytes, float] = field(default_factory=dict)
+
+    def weigh(self, labels: Rows) -> float:
+        key = renumbered(labels + 1).tobytes()
+        if key not in self.merits:
+            self.merits[key] = merit = self._merit_of(compacted(labels)[0])
+            if merit > self.merit:
+                self.merit, self.labels = merit, labels
+        return self.merits[key]
+
+    def _merit_of(self, labels: Rows) -> float:
+        judged = self.proposals.judged
+        if labels.max() >= (self.most_clusters or np.inf):
+            return -np.inf
+        price = 0 if is_over_cap(judged, self.most_clusters) else price_of(judged.labels, labels)
+        if HIGHEST_TRUST - price <= self.merit:
+            return -np.inf
+        proposed = Judgement.of_sample(judged.survey, labels)
+        # Any cloud has narrow places by chance, and a search would find them.
+        follows_gaps = proposed.measures.contact @ proposed.shares < TOUCHING
+        return proposed.trust - price - (not follows_gaps)
+
+
+def better_partition(proposals: Proposals, most_clusters: int | None = None) -> Rows | None:
+    """Labels for the sample, or None if no proposal gains enough."""
+    judged = proposals.judged
+    best = _Best(proposals, most_clusters, judged.trust + LEAST_GAIN)
+    most = min(most_clusters or np.inf, len(judged.labels) // SMALLEST_GROUP)
+    own = opinions.sizeable_count(judged.labels)
+    best.weigh(proposals.natural())
+    if len(judged.sizes) > 1:
+        best.weigh(proposals.by_merging(int(min(own, most))))
+    merits: dict[int, float] = {}
+    counts = [round(own * factor) for factor in LADDER]
+    while counts := sorted({int(min(max(count, 2), most)) for count in counts} - merits.keys()):
+        if most < 2:
+            break
+        merits |= {count: best.weigh(proposals.by_links(count)) for count in counts}
+        counts = _around_the_best(merits, own)
+    return best.labels
+
+
+def is_over_cap(judged: Judgement, most_clusters: int | None) -> bool:
+    return most_clusters is not None and len(judged.sizes) > most_clusters
+
+
+def price_of(before: Rows, after: Rows) -> float:
+    """By the share of the pairs within the new clusters that were in two clusters before."""
+    clustered = (before != NOISE) & (after != NOISE)
+    if not clustered.any():
+        return 0.0
+    shared = opinions.overlaps(before[clustered], after[clustered], before.max() + 1)
+    return PRICE_OF_JOINING * float(1 - (shared**2).sum() / (shared.sum(axis=0) ** 2).sum())
+
+
+def _around_the_best(merits: dict[int, float], own: int) -> list[int]:
+    """Halfway to the counts that were tried on each side, until those are within a tenth."""
+    top = max(merits, key=lambda count: (merits[count], -abs(count - own)))
+    below = max((count for count in merits if count < top), default=top // 2)
+    above = min((count for count in merits if count > top), default=2 * top)
+    if merits[top] <= 0 and top > 2 * own:
+        return []
+    return [(top + other) // 2 for other in (below, above) if abs(other - top) > max(top / 10, 1)]

@@ -34,6 +34,7 @@ _NOTES = {
     MAP: "The map keeps similar objects together, and was made without the clusters. "
     "Sizes, and distances between its islands, mean little.",
 }
+_ONE_COLUMN = "The data has one column: heights are random, to keep the objects apart."
 
 
 class Plane(NamedTuple):
@@ -45,7 +46,7 @@ class Plane(NamedTuple):
 
     @property
     def note(self) -> str:
-        return _NOTES.get(self.name, "")
+        return _NOTES.get(self.name, "") if self.up.name else _ONE_COLUMN
 
     def separation(self, codes: Codes) -> float:
         """The share of the objects whose nearest neighbour here is in their own cluster."""

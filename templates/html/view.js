@@ -70,7 +70,7 @@ class View {
       const { name } = clusters[code];
       const [middle, half] = [this.middleOf(members), pen.measureText(name).width / 2 + 2];
       const x = Math.min(Math.max(this.x[middle], half), width - half);
-      const isFree = (y) => taken.every((box) => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - y) > 13);
+      const isFree = (y) => y > 6 && taken.every((box) => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - y) > 13);
       const y = [0, -14, 14].map((shift) => this.y[middle] + shift).find(isFree);
       if (y === undefined) continue;
       taken.push({ x, y, half });

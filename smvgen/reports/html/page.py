@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,8 +75,14 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {"look_of": look_of, "version": __version__}
     environment.globals |= {"undermining": UNDERMINING, "replace": replace}
     environment.filters |= {"shown": shown, "figure": figure, "counted": counted, "score": score}
-    environment.filters |= {"grouped": "{:,}".format, "percent": _percent}
+    environment.filters |= {"grouped": "{:,}".format, "percent": _percent, "rule": _rule}
     return environment
+
+
+def _rule(text: str) -> Markup:
+    """Each name and value stands alone, or a right-to-left one would turn its comparison round."""
+    pieces = re.split(r"( (?:<=|>|!=|=|and) )", shown(text, 300))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(piece) for piece in pieces)
 
 
 def _percent(share: float) -> str:

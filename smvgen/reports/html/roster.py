@@ -29,6 +29,7 @@ class Roster:
         self.result = result
         self.named: list[int] = []
         self.lists: list[list[int]] = []
+        self.suspects = result.suspects(REASONS)
         self._room = ALL_LISTS
 
     def name(self, row: int) -> str:
@@ -41,6 +42,12 @@ class Roster:
         self.lists.append(kept)
         first = [(row, self.name(row)) for row in kept[:named]]
         return Listing(first, len(self.lists) - 1, len(rows))
+
+    def lesser_suspects(self, after: int) -> Listing:
+        listing = self.listing([suspect.object for suspect in self.suspects[after:]], named=0)
+        evidence = self.result.evidence
+        total = int(np.count_nonzero(evidence.suspicion.doubts)) if evidence else len(self.suspects)
+        return listing._replace(total=max(total - after, 0))
 
     def directory(self, drawn: Rows) -> dict[str, Any]:
         """Every object if there is room, and otherwise those that are drawn or listed."""
@@ -56,7 +63,7 @@ class Roster:
             "ids": [shown(trace.source.id_of(row), longest) for row in rows.tolist()],
             "codes": trace.history.final[rows].tolist(),
             "suspicion": None if scores is None else (100 * scores[rows]).astype(int).tolist(),
-            "reasons": {x.object: shown(x.reason, 300) for x in self.result.suspects(REASONS)},
+            "reasons": {x.object: shown(x.reason, 300) for x in self.suspects},
         }
 
     def _given_ids(self) -> Sequence[str]:

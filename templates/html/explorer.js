@@ -11,18 +11,14 @@ function currentPlane() {
 {
   const [canvas, panel, explorer] = ["objects", "panel", "explorer"].map(byId);
   const view = new View(canvas);
-  // One of: nothing, { code }, { row }, or { rows, title }.
+  // One of: nothing, { code } or { row }.
   let choice = {};
   let pointed = null;
   let origin = null;
 
-  const slotsOf = (rows) => rows.filter((row) => slots.has(row)).map((row) => slots.get(row));
-
   function draw() {
-    const members = new Set(slotsOf(choice.rows ?? []));
-    const inCluster = (slot) => finalCodes[slot] === choice.code;
-    const alone = "code" in choice ? inCluster : choice.rows && ((slot) => members.has(slot));
-    const marks = { alone, ringed: slotsOf([pointed]), chosen: slotsOf([choice.row]) };
+    const slotsOf = (row) => (slots.has(row) ? [slots.get(row)] : []);
+    const marks = { alone: choice.code, ringed: slotsOf(pointed), chosen: slotsOf(choice.row) };
     view.draw(currentPlane(), finalCodes, marks);
   }
 
@@ -38,7 +34,6 @@ function currentPlane() {
   function panelParts() {
     if ("code" in choice) return clusterPanel(choice.code);
     if ("row" in choice) return objectPanel(choice.row);
-    if (choice.rows) return [choice.title, element("p", { className: "small" }, objectList(choice.rows, 40, choice.total))];
     return overviewPanel();
   }
 
@@ -82,10 +77,6 @@ function currentPlane() {
     const code = Number(button.dataset.cluster);
     if (button.closest("#legend")) choose(code === choice.code ? {} : { code });
     else goTo({ code }, button);
-  });
-  onPress("[data-marks]", (button) => {
-    const { marks, title, total } = button.dataset;
-    goTo({ rows: data.lists[marks], title, total: Number(total) }, button);
   });
   onPress("[data-across]", ({ dataset }) => {
     [byId("plane").value, byId("across").value, byId("up").value] = [0, dataset.across, dataset.up];

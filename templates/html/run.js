@@ -14,8 +14,8 @@ if (byId("run")) {
   }
 
   function show() {
-    const { iteration, text, violation } = stops[slider.value];
-    const parts = [element("b", {}, `Iteration ${grouped(iteration)} of ${grouped(iterations)}`), `: ${text}`];
+    const { iteration, title, text, violation } = stops[slider.value];
+    const parts = [element("b", {}, title), `: ${text}`];
     if (violation) parts.push(", ", element("b", { className: "bad" }, "worse than before"));
     byId("moment").replaceChildren(...parts);
     slider.setAttribute("aria-valuetext", byId("moment").textContent);

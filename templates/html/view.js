@@ -9,7 +9,7 @@ class View {
     Object.assign(this, { canvas, x: [], y: [] });
   }
 
-  // `ringed` and `chosen` hold slots. With `alone`, the objects that it refuses are pale.
+  // `ringed` and `chosen` hold slots. With a code for `alone`, the other clusters are pale.
   draw(plane, codes, { alone, ringed = [], chosen = [] }) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     // Twice the pixels are sharp enough for paper.
@@ -22,8 +22,8 @@ class View {
     this.drawAxes(plane, width, height);
 
     const every = [...codes.keys()];
-    const strong = alone ? every.filter(alone) : every;
-    if (alone) this.drawObjects(every, codes, 0.13, themed("soft"));
+    const strong = every.filter((slot) => alone === undefined || codes[slot] === alone);
+    if (alone !== undefined) this.drawObjects(every, codes, 0.13, themed("soft"));
     this.drawObjects(strong, codes, 0.85);
     // Thousands of full rings would hide the clusters under them.
     if (ringed.length > 150) this.drawRings(ringed, 1.5, 0.5, themed("ink"));

@@ -35,11 +35,22 @@ def test_the_page_answers_the_questions_in_order():
     html = report.to_html()
     page = Page(html)
     assert page.text.index(wording.summary(report)) < page.text.index("Structure")
-    order = ["clusters", "explorer", "suspects", "process", "restarts", "specs", "model", "states"]
+    order = [
+        "clusters",
+        "repair",
+        "explorer",
+        "suspects",
+        "process",
+        "restarts",
+        "specs",
+        "model",
+        "states",
+    ]
     assert [name for name in page.ids if name in order] == order
     assert len(set(page.ids)) == len(page.ids)
     assert {link.removeprefix("#") for link in page.values("href")} <= set(page.ids)
     assert all(cluster.rule in page.text for cluster in report.clusters)
+    assert report.advice and all(note.replace("`", "") in page.text for note in report.advice)
     prose = page.text[: page.text.index("The SMV text")]
     assert not re.search("Definition 3|Algorithm 3|contact|share.of.pairs", prose)
     assert report.smv in page.text
@@ -167,6 +178,12 @@ def test_right_clusters_have_no_suspects_and_no_alarm():
     html = smvgen.verify(classes, points, engine="explicit").to_html()
     assert "None stands out" in html
     assert re.findall(r'class="card tile (\w+)"', html) == ["good", "good", "open"]
+
+
+def test_a_repair_that_changes_nothing_says_why():
+    points, classes = blobs(4, 2, spread=30)
+    report = check(Trace.from_labels([classes], points), checks=["structure"]).repair()
+    assert report.unrepaired and report.unrepaired in Page(report.to_html()).text
 
 
 def test_clusters_of_an_id_column_are_not_called_real():

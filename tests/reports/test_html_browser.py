@@ -14,6 +14,7 @@ from selenium.webdriver.support.select import Select
 from sklearn.datasets import load_iris
 
 import smvgen
+from smvgen.reports.steps import step_text
 from tests.reports.pages import Page, blobs, check, restless
 
 IRIS = load_iris()
@@ -132,6 +133,20 @@ def test_the_slider_shows_what_moved(browser):
     page.one("#play").click()
     page.until(lambda: page.one("#moment").text.startswith("Iteration 3 of 3"))
     assert page.one("#play").text == "Play"
+
+
+def test_a_repair_shows_each_step_and_the_run_before_it(browser):
+    points, classes = blobs(4, 2, spread=30)
+    report = check(smvgen.Trace.from_labels([classes // 2], points), checks=["structure"]).repair()
+    page = browser.open(report.to_html())
+    assert page.texts("#repair .rows p:first-child") == list(map(step_text, report.steps))
+    page.one("#slider").send_keys(Keys.HOME)
+    assert page.one("#moment").text.startswith("Before the repair")
+    before = page.picture("#moves")
+    page.one("#repair [data-iteration]").click()
+    moved = f"{len(report.steps[0].objects)} objects moved"
+    assert page.one("#moment").text.startswith(f"After step 1 of {len(report.steps)}: {moved}")
+    assert page.picture("#moves") != before
 
 
 def test_a_phone_shows_together_what_belongs_together(browser):

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 import smvgen
+from tests.reports.pages import blobs
 
 matplotlib.use("agg")
 POINTS = np.array([[0.0, 0, 1], [1, 0, 0], [5, 5, 0], [6, 5, 1], [7, 6, 0]])
@@ -55,6 +56,14 @@ def test_odd_labels_and_values_are_drawn_as_they_are():
     _, figure = drawn([["a"] * 5, [r"$\nonsense$", "_b", "c", "d", -1]], POINTS)
     assert objects_in(figure) == 5
     assert "infinite in 1 iteration\nundefined in 1 iteration" in figure.axes[0].get_title("left")
+
+
+def test_a_repair_is_drawn_with_its_trust():
+    points, classes = blobs(4, 2, spread=30)
+    report = smvgen.verify(classes // 2, points, checks=["structure"], engine="explicit").repair()
+    figure = report.plot()
+    pyplot.close(figure)
+    assert figure.axes[0].lines[0].get_ydata()[1:].tolist() == [x.trust for x in report.steps]
 
 
 def test_axes_are_in_the_users_units_and_categories():

@@ -34,8 +34,11 @@ class Chart(NamedTuple):
     """Only some of the violations are marked."""
 
 
-def chart(curve: Sequence[float], violations: Sequence[int]) -> Chart:
-    """Infinity is drawn above all other values. An undefined value leaves a gap."""
+def chart(curve: Sequence[float], violations: Sequence[int], first: int = 1) -> Chart:
+    """Infinity is drawn above all other values. An undefined value leaves a gap.
+
+    `first` is the number that the axis gives to iteration 1.
+    """
     values = np.array(curve)
     finite, infinite = values[np.isfinite(values)], bool(np.isinf(values).any())
     low, high = padded(finite, 0.1)
@@ -55,7 +58,7 @@ def chart(curve: Sequence[float], violations: Sequence[int]) -> Chart:
         _path(x, y),
         places(dotted),
         places([iteration - 1 for iteration in violations]),
-        ticks(0.5, len(values) + 0.5, 6, whole=True),
+        ticks(first - 0.5, first + len(values) - 0.5, 6, whole=True),
         (up if len(finite) else []) + [Tick(5, "∞")] * infinite,
         not defined.all(),
         len(violations) > _MARKS,

@@ -5,6 +5,7 @@ import hashlib
 from markupsafe import Markup
 
 from smvgen.indices import THRESHOLDS
+from smvgen.reports import steps
 from smvgen.reports.clusters import KINDS
 from smvgen.reports.curves import curves_of
 from smvgen.reports.document import versions
@@ -25,6 +26,7 @@ _MODEL_CHARACTERS = 120_000
 def report_html(result: Result) -> str:
     process = result.process
     entries, roster = cluster_entries(result), Roster(result)
+    first = 0 if result.steps else 1  # a repair starts from the run that it was given
     return render_page(
         "report.html.j2",
         _SCRIPTS,
@@ -33,7 +35,8 @@ def report_html(result: Result) -> str:
         roster=roster,
         packed_view=lambda: packed(view_data(result, entries.values(), roster)),
         kinds=KINDS,
-        charts={curve.name: chart(curve.values, curve.violations) for curve in curves_of(result)},
+        steps=steps,
+        charts={x.name: chart(x.values, x.violations, first) for x in curves_of(result)},
         routes_of=routes_of,
         place_name=place_name,
         states=state_chain(result.model, process) if process and not process.reason else [],

@@ -116,6 +116,10 @@ def _run(result: Result, scene: Scene) -> dict[str, Any]:
 def _stop(result: Result, iteration: int, violation: bool) -> dict[str, Any]:
     run, now = result.model.runs[0], iteration - 1
     moved = f"{counted(run.moved[now], 'object')} {'moved' if now else 'placed'}"
-    indices = f"Dunn {figure(run.dunn[now])}, diam {figure(run.diam[now])}"
-    text = f"{moved}, {f'trust {score(run.trust[now])}' if run.trust else indices}"
-    return {"iteration": iteration, "text": text, "violation": violation}
+    if result.steps:
+        title = f"After step {now:,} of {len(result.steps):,}" if now else "Before the repair"
+        text = f"{moved}, " * bool(now) + f"trust {score(run.trust[now])}"
+    else:
+        title = f"Iteration {iteration:,} of {len(run):,}"
+        text = f"{moved}, Dunn {figure(run.dunn[now])}, diam {figure(run.diam[now])}"
+    return {"iteration": iteration, "title": title, "text": text, "violation": violation}

@@ -1,11 +1,8 @@
 """What users hand to `track` -> periods that are clustered and judged only when they are needed."""
 
 import hashlib
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +14,8 @@ from smvgen.api.report import Report
 from smvgen.api.stored import MODEL_JSON, REPORT_JSON, load_run
 from smvgen.errors import InputError
 from smvgen.files import CHECKSUMS, read_text
-from smvgen.profiles import describe
-from smvgen.stability import resample
-from smvgen.structure import TRUSTED, assess
 from smvgen.tables import Table
 from smvgen.traces import Trace
-from smvgen.tracking import Observed, Standing
 
 
 class Given(NamedTuple):
@@ -33,11 +26,6 @@ class Given(NamedTuple):
     run: Callable[[], Report | Trace]
     is_dated: bool = False
     """Its name is a time, which cannot come twice. A folder's name may."""
-
-    def observed(self, number: int, with_stability: bool) -> Observed:
-        run = self.run()
-        trace = run if isinstance(run, Trace) else run.trace
-        return Observed(self.name or str(number), self.key, trace, _standings(run, with_stability))
 
 
 def given_periods(
@@ -101,29 +89,3 @@ def _digest(parts: Iterable[Any]) -> str:
     for part in parts:
         digest.update(part.encode(errors="replace") if isinstance(part, str) else part)
     return digest.hexdigest()
-
-
-def _standings(run: Report | Trace, with_stability: bool) -> list[Standing]:
-    """What a report has already measured is not measured again."""
-    trace = run if isinstance(run, Trace) else run.trace
-    # A copy of the space has caches of its own, which do not pile up in the caller's traces.
-    trace = replace(trace, space=copy(trace.space))
-    evidence, resamples = (None, None) if isinstance(run, Trace) else (run.evidence, run.resamples)
-    if evidence is None:
-        evidence = assess(
-            trace.space, trace.history.final, trace.history.names, weights=trace.sample_weight
-        )
-    if resamples is None and with_stability:
-        resamples = resample(trace, trace.origin.seed or 0)
-    stability = resamples.stability.tolist() if resamples else [math.nan] * len(evidence.clusters)
-    return [
-        Standing(
-            trust=float(cluster.trust),
-            stability=None if math.isnan(steady) else steady,
-            trusted=bool(cluster.trust >= TRUSTED),
-            rule=profile.rule.text if profile.rule else None,
-        )
-        for cluster, steady, profile in zip(
-            evidence.clusters, stability, describe(trace), strict=True
-        )
-    ]

@@ -34,6 +34,8 @@ def repaired(
 
 
 def require_cap(max_clusters: Any) -> None:
-    if max_clusters is not None and (not isinstance(max_clusters, Integral) or int(max_clusters) < 2):
+    if max_clusters is not None and (
+        not isinstance(max_clusters, Integral) or int(max_clusters) < 2
+    ):
         name = option("max_clusters").rstrip("=")
         raise InputError(f"{name} must be a whole number from 2, not {max_clusters!r}.")

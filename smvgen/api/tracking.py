@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from smvgen import progress
 from smvgen.api.checking import labelled
 from smvgen.api.modelling import Settings
+from smvgen.api.observing import observed
 from smvgen.api.periods import Given, given_periods, given_tables
 from smvgen.api.timeline import Timeline, is_timeline, open_timeline
 from smvgen.diagnosis.answers import decide
@@ -122,9 +123,9 @@ def follow(
             continue
         if period.name in stored and period.is_dated:
             raise InputError(f"The timeline already has a period {period.name}, with other data.")
-        progress.tell(f"Period {period.name or len(lineage.periods) + 1}")
-        observed = period.observed(len(lineage.periods) + 1, with_stability)
-        lineage = extended(lineage, observed)
+        name = period.name or str(len(lineage.periods) + 1)
+        progress.tell(f"Period {name}")
+        lineage = extended(lineage, observed(period.run(), name, period.key, with_stability))
     if not lineage.periods:
         raise InputError("There are no periods to follow.")
     named = with_names(lineage, names)

@@ -10,7 +10,10 @@ import numpy as np
 from smvgen.arrays import Codes
 from smvgen.diagnosis.findings import Verdict
 from smvgen.engines.protocol import EngineInfo
+from smvgen.stability import STABLE
 from smvgen.traces.history import Name
+
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class RankedRun(Candidate):
     process: Verdict
     clusters: int
     noise_share: float
+    largest_share: float
+    """Of the objects, in its largest cluster or in its noise."""
     indices: Mapping[str, float]
     findings: tuple[str, ...]
     """All that `verify` reports, the most important first."""
@@ -58,6 +63,11 @@ class RankedRun(Candidate):
     @property
     def is_usable(self) -> bool:
         return self.structure is Verdict.VALID and not self.warnings
+
+    @property
+    def makes_segments(self) -> bool:
+        """It divides the objects, reproducibly. A few outliers beside all the rest do not."""
+        return self.stability >= STABLE and self.largest_share <= _NEARLY_ALL and not self.warnings
 
 
 @dataclass(frozen=True)

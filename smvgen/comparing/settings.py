@@ -28,7 +28,10 @@ def _radii(space: Space) -> Iterator[Settings]:
     too_large = crowded_radius(space, defaults.NEIGHBOURS_HELD)
     for radius in sorted({float(f"{radius:.3g}") for radius in wanted}):
         if 0 < radius < too_large:
-            yield {"eps": radius, "min_samples": _NEIGHBOURS}
+            yield {
+                "eps": int(radius) if radius.is_integer() else radius,
+                "min_samples": _NEIGHBOURS,
+            }
 
 
 def _smallest_clusters(space: Space) -> Iterator[Settings]:

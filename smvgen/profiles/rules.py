@@ -102,7 +102,8 @@ class RuleFinder:
     def _in_order(self, column: int) -> tuple[Rows, Floats]:
         if column not in self._sorted:
             values = self.columns[column].values[self.rows].astype(np.float64)
-            order = values.argsort()
+            # A gap sorts last, and meets no condition.
+            order = values.argsort()[: np.count_nonzero(~np.isnan(values))]
             self._sorted[column] = order, values[order]
         return self._sorted[column]
 

@@ -9,6 +9,7 @@ from smvgen.traces.history import Name
 
 Families = dict[Name | None, list[Name | None]]
 _CHANGES_NAMED = 8
+_CLUSTERS_NAMED = 6
 
 
 def changes(level: Level) -> str:
@@ -36,21 +37,25 @@ def _by_main_end(pairs: Iterable[tuple[Name | None, Name | None]]) -> Families:
 
 
 def _is_main(flow: Flow, children: Families, parents: Families) -> bool:
-    return flow.after in children.get(flow.before, ()) or flow.before in parents.get(flow.after, ())
+    """Whether a sentence covers it. None says that a cluster shed some noise, or took some in."""
+    makes_heir = flow.after in children.get(flow.before, ())
+    ends_source = flow.before in parents.get(flow.after, ())
+    if (flow.before is None) == (flow.after is None):
+        return makes_heir or ends_source
+    return makes_heir if flow.before is None else ends_source
 
 
 def _events(children: Families, parents: Families) -> Iterator[str]:
-    for parent, heirs in children.items():
-        if parent is None and (born := [heir for heir in heirs if heir is not None]):
-            yield f"noise becomes {_named(born)}"
+    """Noise neither splits nor merges."""
+    for parent, family in children.items():
+        heirs = [heir for heir in family if heir is not None]
+        if parent is None and heirs:
+            yield f"noise becomes {joined(heirs, _CLUSTERS_NAMED)}"
         elif len(heirs) > 1:
-            yield f"{parent} splits into {_named(heirs)}"
-    for heir, sources in parents.items():
-        if heir is None and (gone := [source for source in sources if source is not None]):
-            yield f"{_named(gone)} become{'s' * (len(gone) == 1)} noise"
+            yield f"{parent} splits into {joined(heirs, _CLUSTERS_NAMED)}"
+    for heir, family in parents.items():
+        sources = [source for source in family if source is not None]
+        if heir is None and sources:
+            yield f"{joined(sources, _CLUSTERS_NAMED)} become{'s' * (len(sources) == 1)} noise"
         elif len(sources) > 1:
-            yield f"{_named(sources)} merge into {heir}"
-
-
-def _named(names: Iterable[Name | None]) -> str:
-    return joined(["noise" if name is None else name for name in names], 6)
+            yield f"{joined(sources, _CLUSTERS_NAMED)} merge into {heir}"

@@ -72,7 +72,16 @@ class Ranking:
             verdict = f"its structure is {best.structure}"
             return f"{name} ranks first, but {verdict}. The best valid run is {usable.title}."
         caveat = " without a warning" * any(run.is_undermined for run in self.runs)
-        return f"No run is valid{caveat}. {name} ranks first. {wording.summary(self.report)}"
+        verdict = f"No run is valid{caveat}. {name} ranks first. {wording.summary(self.report)}"
+        return verdict + self._segments
+
+    @property
+    def _segments(self) -> str:
+        """Where there are no natural groups, slices that come back are the next best thing."""
+        steady = [run for run in self.runs if run.makes_segments]
+        if not steady or steady[0] is self.best:
+            return ""
+        return f" For segments that come back on other samples, take {steady[0].title}."
 
 
 def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Judgement:
@@ -88,6 +97,7 @@ def judgement(candidate: Candidate, result: Result, resamples: Resamples) -> Jud
         process=result.process.verdict,
         clusters=result.n_clusters,
         noise_share=result.noise_share,
+        largest_share=max(result.cluster_sizes().values()) / len(result.trace.space),
         indices=dict(result.indices),
         findings=tuple(finding.message for finding in findings),
         warnings=tuple(f"{f.message} {f.advice}" for f in findings if f.kind in UNDERMINING),

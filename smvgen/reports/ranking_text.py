@@ -10,7 +10,10 @@ from smvgen.reports.terminal import paragraphs, printable, section
 
 _RUNS_SHOWN = 15
 _FAILURES_SHOWN = 10
-_LEGEND = "Trust is from 0 to 1. Stability is that of a run's least stable cluster: 0.75 is stable."
+_LEGEND = (
+    "Trust is from 0 to 1. Stability is that of a run's least stable cluster: 0.75 is stable. "
+    "A finding that several runs share stands under the first."
+)
 
 
 def ranking_text(ranking: Ranking) -> str:
@@ -48,10 +51,12 @@ def _table(ranking: Ranking) -> list[str]:
         del columns["process"]
     rows = [tuple(columns), *zip(*columns.values(), strict=True)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
+    findings = {run.finding for run in runs if not run.warnings}
+    lines, said = [], set()
     for row, remark in zip(rows, ["", *remarks(ranking)], strict=False):
         lines.append("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-        lines += paragraphs([remark], 4)
+        lines += paragraphs([] if remark in said and remark in findings else [remark], 4)
+        said.add(remark)
     return lines
 
 

@@ -1,6 +1,8 @@
 """A checked timeline and the sentences that its reports share."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -135,7 +137,7 @@ def cluster_text(cluster: Cluster) -> str:
 
 
 def notes(found: Tracked) -> list[str]:
-    texts = [f"Period {period.name}: {note}" for period in found.periods for note in period.notes]
+    texts = list(_period_notes(found.periods))
     if all(len(period.clusters) == 1 for period in found.periods):
         texts.append("Every period is one cluster. To follow segments, set their number.")
     places = [f"{i} for {name}" for name, i in indices_of(found.lineage).items() if name != i]
@@ -143,6 +145,17 @@ def notes(found: Tracked) -> list[str]:
         texts.append(f"In specs, the i of alive[i] is {listed(places, 12)}.")
     edited = [f"The model was edited: {listed(found.edited, 8)}."] if found.edited else []
     return [*edited, *([missing_note(found.missing)] if found.missing else []), *texts]
+
+
+def _period_notes(periods: Sequence[Period]) -> Iterator[str]:
+    """The latest first. Notes that differ only in their figures are given once."""
+    alike: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for period in reversed(periods):
+        for note in period.notes:
+            alike[re.sub(r"(?<=[ (])[\d.,]+(?=[%)])", "", note)].append((period.name, note))
+    for (name, note), *others in alike.values():
+        more = f", and {len(others):,} more" if others else ""
+        yield f"Period {name}{more}: {note}"
 
 
 def _cluster(period: Period, name: Name) -> Cluster:

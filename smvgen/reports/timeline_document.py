@@ -57,6 +57,7 @@ def _period_dict(number: int, period: Period, lineage: Lineage) -> dict[str, Any
         **{change: changes.get(change) for change in members.CHANGES},
         "flows": [dict(zip(("before", "after", "objects"), x, strict=True)) for x in period.flows],
         "notes": list(period.notes),
+        "reading": list(period.reading),
     }
 
 

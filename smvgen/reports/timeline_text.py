@@ -45,7 +45,9 @@ def timeline_text(found: Tracked) -> str:
                 ),
             ),
             *section("Notes", paragraphs(_with_rest(remarks[:8], len(remarks), "note"))),
-            f"\nEngine: {found.engine.name} {found.engine.version}",
+            "",
+            *paragraphs([" ".join(last.reading)], 0),
+            f"Engine: {found.engine.name} {found.engine.version}",
         ]
     )
 

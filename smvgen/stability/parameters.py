@@ -17,6 +17,8 @@ from smvgen.stability.design import HALF, Subsample
 _COUNTS = {"min_samples": 2, "min_cluster_size": 5, "max_cluster_size": 2, "min_bin_freq": 1}
 # A density that is estimated from fewer neighbours than this is mostly chance.
 _FEWEST_NEIGHBOURS = 10
+# With fewer links from each object, a neighbour graph falls apart by chance.
+_FEWEST_LINKS = 7
 _STARTS = ("init", "means_init", "weights_init", "precisions_init")
 
 
@@ -46,7 +48,7 @@ def for_sample(parameters: Mapping[str, Any], sample: Subsample) -> dict[str, An
         elif name in ("n_clusters", "n_components") and isinstance(value, Integral):
             changes[name] = min(int(value), size)
         elif name == "n_neighbors" and isinstance(value, Integral):
-            changes[name] = min(int(value), size - 1)
+            changes[name] = min(_thinned(int(value), sample.share, _FEWEST_LINKS), size - 1)
         elif name == "connectivity" and np.ndim(value) == 2:
             changes[name] = _contracted(value, sample.rows)
         elif name == "preference" and value is not None:

@@ -33,6 +33,10 @@ class Observed:
     trace: Trace
     standings: Sequence[Standing]
     """For each final cluster that has objects, in the order of their codes."""
+    warnings: Sequence[str] = ()
+    """What its own report says against using its clusters."""
+    reading: Sequence[str] = ()
+    """Sentences on its features, scaling and distance."""
 
 
 class Arrival:

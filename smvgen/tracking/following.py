@@ -41,7 +41,8 @@ def extended(lineage: Lineage, observed: Observed) -> Lineage:
         members=Packed.of(cluster=lasting, **ids),
         has_ids=bool(ids),
         events=events_of(arrival, groups, names),
-        notes=tuple(_notes(arrival, observed.trace)),
+        notes=(*observed.warnings, *_notes(arrival, observed.trace)),
+        reading=tuple(observed.reading),
     )
     if arrival.overlap:
         period = with_turnover(period, arrival.overlap, lasting, every_name)

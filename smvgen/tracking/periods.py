@@ -83,6 +83,8 @@ class Period:
     flows: tuple[tuple[Name, Name, int], ...] = ()
     """How many shared objects went from one cluster to another, or stayed in it."""
     notes: tuple[str, ...] = ()
+    reading: tuple[str, ...] = ()
+    """Sentences on its features, scaling and distance."""
 
     def __repr__(self) -> str:
         return f"<Period {self.name}: {self.n_objects} objects, {len(self.clusters)} clusters>"

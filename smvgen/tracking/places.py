@@ -17,7 +17,7 @@ JUMP_DIAMETERS = 0.6
 STRAIGHT_DIAMETERS = 2.5
 JUMP_GAPS = 0.5
 STRAIGHT = 0.9
-# How near to a cluster's old place the mean of far-flung pieces must be, in their distances from it.
+# How near to a cluster's old place the mean of far pieces must be, in their distances from it.
 BALANCED = 0.25
 
 

@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 
 import smvgen
 from smvgen import InputError, Trace
-from smvgen.api import periods
+from smvgen.api import tracking
 from smvgen.cli import main
 from smvgen.engines.choice import ENGINES
 from smvgen.errors import EngineUnavailableError, OutputError, SpecError
@@ -137,9 +137,18 @@ def test_one_long_table_in_python():
             smvgen.track(table, **wrong)
 
 
+def test_what_undermines_the_periods_is_said_once():
+    table = long_table("abc", "abc", "abc").drop(columns="segment").eval("x = x * 1000")
+    timeline = smvgen.track(table, time="month", estimator=KMeans(2), engine="explicit")
+    assert all("decides the clusters alone" in period.notes[0] for period in timeline.periods)
+    text = " ".join(repr(timeline).split())
+    assert text.count("Column x holds") == 1 and "Period 2026-03, and 2 more" in text
+    assert "Features: x, y" in text
+
+
 def test_a_nightly_job_clusters_only_the_new_period(command, monkeypatch):
-    judged, standings = [], periods._standings
-    monkeypatch.setattr(periods, "_standings", lambda *x: judged.append(1) or standings(*x))
+    judged, observed = [], tracking.observed
+    monkeypatch.setattr(tracking, "observed", lambda *x: judged.append(1) or observed(*x))
     words = ["track", "all.csv", "--time", "month", "--labels", "segment", "--out", "t", *EXPLICIT]
     long_table("abc", "abc").to_csv("all.csv", index=False)
     assert command(*words)[0] == 0

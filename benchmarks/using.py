@@ -1,9 +1,18 @@
-"""Profiles, new rows and timelines."""
+"""Profiles, new rows and timelines.
 
+    python -m benchmarks.using [rows | PERIODS | FOLDER]
+
+FOLDER holds real tasks, as for benchmarks.events, on which unfamiliar rows are counted.
+"""
+
+import resource
+import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,16 +21,17 @@ from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
 import smvgen
+from benchmarks.events import tasks
 from benchmarks.harness import Row, cost, seconds
 from smvgen.profiles import describe
 
 MILLION, K = 1_000_000, 8
-PERIODS, OBJECTS = 365, 100_000
+OBJECTS = 100_000
 
 
 def measure() -> Iterator[Row]:
     yield from new_rows()
-    yield from timelines()
+    yield from timelines(10)
 
 
 def new_rows() -> Iterator[Row]:
@@ -51,6 +61,22 @@ def new_rows() -> Iterator[Row]:
     yield cost("Profiles of 1,000,000 x 16", ours, fit, "one K-Means fit", None)
 
 
+def unfamiliar(folder: Path) -> Iterator[Row]:
+    """The run lacks one class, and 30% of the objects of the others."""
+    shares = defaultdict(list)
+    for number, (task, points, classes) in enumerate(tasks(folder)):
+        random = np.random.default_rng(number)
+        new = classes == random.choice(classes)
+        seen = ~new & (random.random(len(new)) < 0.7)
+        report = smvgen.verify(classes[seen], points[seen], checks=[], engine="explicit")
+        marked = report.assign(points).unfamiliar
+        shares[task.split("-")[0]].append((marked[~new & ~seen].mean(), marked[new].mean()))
+    for kind, each in shares.items():
+        usual, new = np.mean(each, axis=0)
+        measured = f"{usual:.1%} of known classes' rows, {new:.0%} of a new class's"
+        yield Row(f"unfamiliar, {len(each)} {kind} tasks", measured)
+
+
 def days(count: int, objects: int) -> Iterator[smvgen.Trace]:
     """The same customers each day, of whom one in a hundred changes group."""
     random = np.random.default_rng(0)
@@ -62,17 +88,34 @@ def days(count: int, objects: int) -> Iterator[smvgen.Trace]:
         yield smvgen.Trace.from_labels([random.permutation(K)[groups]], frame.add_prefix("x"))
 
 
-def timelines(count: int = PERIODS) -> Iterator[Row]:
+def timelines(count: int) -> Iterator[Row]:
     periods = days(count + 1, OBJECTS)
-    start = time.perf_counter()
+    start = time.process_time()
     timeline = smvgen.track(next(periods) for _ in range(count))
-    whole = time.perf_counter() - start
+    whole = time.process_time() - start
     work = f"{count} periods of {OBJECTS:,} objects"
-    yield Row(f"`track`, {work}, with their trust", f"{whole:.0f} s, {len(timeline.events)} events")
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    measured = f"{whole:.0f} s of CPU, {gigabytes:.1f} GB, {len(timeline.events)} events"
+    yield Row(f"`track`, {work}, with their trust", measured)
     last = next(periods)
-    ours = seconds(lambda: smvgen.track([timeline, last]), 2)
+    start = time.process_time()
+    smvgen.track([timeline, last])
+    ours = time.process_time() - start
     yield cost(f"Adding a period to {work}", ours, whole / count, "a period's share of all", 3)
     with tempfile.TemporaryDirectory() as folder:
         timeline.save(folder)
-        ours = seconds(lambda: smvgen.track([folder, last]).save(folder), 1)
-    yield Row("The same, from and to a folder", f"{ours:.1f} s")
+        start = time.process_time()
+        smvgen.track([folder, last]).save(folder)
+        ours = time.process_time() - start
+        megabytes = sum(path.stat().st_size for path in Path(folder).iterdir()) / 1e6
+    yield Row("The same, from and to a folder", f"{ours:.1f} s of CPU, {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    (what,) = sys.argv[1:] or ["rows"]
+    if what == "rows":
+        rows = new_rows()
+    else:
+        rows = timelines(int(what)) if what.isdecimal() else unfamiliar(Path(what))
+    for row in rows:
+        print(row, flush=True)

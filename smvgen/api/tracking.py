@@ -44,6 +44,7 @@ def track(
     *,
     time: str | None = None,
     estimator: Any = None,
+    metric: Any = None,
     names: Mapping[Any, Any] | None = None,
     specs: Sequence[str] = (),
     engine: EngineChoice = "auto",
@@ -55,14 +56,14 @@ def track(
     periods: Reports, Traces or stored runs in the order of time, or a mapping from the periods'
         names to them. The first may be a Timeline or its folder, to carry on with its specs.
     time: the column of periods, if `periods` is or holds a long table. `estimator` then clusters
-        each period, unless `labels` names a column. Other keywords go to `read_table`.
+        each period, unless `labels` names a column. `metric` is as for `verify`, and other
+        keywords go to `read_table`.
     names: your own for some lasting clusters, such as {3: "trade"}.
     specs: formulas of your own, such as "AG (alive[2] -> AX alive[2])".
     """
-    if time is None and (reading or estimator is not None):
-        raise InputError(
-            f"{next(iter(reading), 'estimator')} is for one long table: give time too."
-        )
+    for keyword, value in {"estimator": estimator, "metric": metric, **reading}.items():
+        if time is None and value is not None:
+            raise InputError(f"{keyword} is for one long table: give time too.")
     if time is None and hasattr(periods, "columns"):
         raise InputError("For one long table, name its column of periods: track(table, time=...).")
     earlier, named = carried_on(_named(periods, is_table=time is not None))
@@ -72,7 +73,9 @@ def track(
     def from_table(data: Any) -> Iterator[Given]:
         assert time is not None
         tables = read_periods(data, time, **reading)
-        return given_tables(tables, partial(_clustered, estimator), repr(estimator))
+        return given_tables(
+            tables, partial(_clustered, estimator, metric), repr((estimator, metric))
+        )
 
     given = given_periods(named, None if time is None else from_table)
     return follow(earlier, given, specs, names or {}, engine, timeout)
@@ -156,9 +159,9 @@ def _starts_with(given: Sequence[Given], done: Lineage, with_stability: bool) ->
     return measured and theirs == [(period.name, period.key) for period in given[: len(theirs)]]
 
 
-def _clustered(estimator: Any, table: Table) -> Trace:
+def _clustered(estimator: Any, metric: Any, table: Table) -> Trace:
     if estimator is None:
-        return labelled(table.labels, table)
+        return labelled(table.labels, table, metric=metric)
     from smvgen.recorders import record  # scikit-learn is slow to import
 
-    return record(estimator, table)
+    return record(estimator, table, metric=metric)

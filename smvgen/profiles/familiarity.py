@@ -17,7 +17,11 @@ LANDMARKS = 2_000
 LEAST_IN_A_CLUSTER = 10
 # Most rows are near one of a few landmarks, and need not be measured against the others.
 FIRST_TRIES = (24, 200)
-LEAST_MARGIN = 0.1
+LEAST_MARGIN = 0.05
+# In many dimensions a neighbour is not much nearer than any other object. So a reach goes at most
+# this share of the way from the widest usual gap to the usual distance between two objects.
+MOST_MARGIN = 0.25
+PAIRED = 300
 
 
 class Familiarity:
@@ -52,11 +56,12 @@ class Familiarity:
         rows = self.rows
         blocks = chunks(len(rows), max(16 * BLOCK // len(rows), 1))
         gaps = np.concatenate([_gaps(self.space.between(rows[block], rows)) for block in blocks])
-        theirs = self.groups[rows]
-        reaches = np.full(self.groups.max() + 1, _fence(gaps[theirs > 0]))
+        theirs, some = self.groups[rows], rows[-PAIRED:]
+        apart = float(np.median(self.space.between(some, some)))
+        reaches = np.full(self.groups.max() + 1, _fence(gaps[theirs > 0], apart))
         # A sparse cluster reaches further. Noise does not, or an outlier would vouch for others.
         for group in np.flatnonzero(np.bincount(theirs)[1:] >= LEAST_IN_A_CLUSTER) + 1:
-            reaches[group] = max(reaches[group], _fence(gaps[theirs == group]))
+            reaches[group] = max(reaches[group], _fence(gaps[theirs == group], apart))
         return reaches
 
     @cached_property
@@ -95,9 +100,10 @@ def _gaps(distances: Floats) -> Floats:
     return np.asarray(np.where(copies, np.inf, distances).min(axis=1))
 
 
-def _fence(gaps: Floats) -> float:
+def _fence(gaps: Floats, apart: float) -> float:
     """As far beyond the widest usual gap as that is beyond the middle one."""
     if not len(gaps := gaps[np.isfinite(gaps)]):
         return 0.0
     middle, wide = np.quantile(gaps, [0.5, 0.99])
-    return float(wide + max(wide - middle, LEAST_MARGIN * wide))
+    margin = min(wide - middle, MOST_MARGIN * (apart - wide))
+    return float(wide + max(margin, LEAST_MARGIN * wide))

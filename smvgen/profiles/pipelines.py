@@ -32,6 +32,8 @@ def through_steps(rows: Any, steps: Sequence[Any], source: Source, **reading: An
 
 
 def _as_frame(rows: Any, names: list[str], source: Source, reading: dict[str, Any]) -> Table:
+    if hasattr(rows, "column_names"):  # an Arrow table
+        rows = rows.to_pandas()
     if hasattr(rows, "columns"):
         id = reading.get("id") or source.id_column
         ids = list(map(str, rows[id])) if id in rows.columns else None

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from smvgen.arrays import NOISE, Codes, Flags
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 from smvgen.geometry.blocks import dense
 from smvgen.geometry.centres import TREE_DIMENSIONS, cluster_means, nearest
 from smvgen.profiles.clusterwise import from_each_cluster
@@ -47,6 +47,8 @@ class Predictor:
     def prepared(self, rows: Any, **reading: Any) -> Table:
         """The rows as the clusterer would have seen them. `reading` is for `read_new_rows`."""
         steps = self.trace.origin.steps
+        if self.trace.source.columns:  # a Pipeline without any may want just such dictionaries
+            rows = _tabulated(rows)
         if steps and self.fitted.steps:
             from smvgen.profiles.pipelines import through_steps
 
@@ -66,7 +68,13 @@ class Predictor:
         preparation = self.trace.source.preparation
         # Dropping a row would shift every later label.
         missing = "error" if preparation and preparation.missing == "drop" else None
-        return self.codes_of(self.prepared(rows, missing=missing).features)
+        try:
+            table = self.prepared(rows, missing=missing)
+        except InputError as error:
+            if option("missing", "drop") not in str(error):
+                raise
+            raise InputError(f"{error} That is for `assign`: `predict` drops no row.") from None
+        return self.codes_of(table.features)
 
     def codes_of(self, features: Any) -> Codes:
         method = self.method
@@ -166,6 +174,23 @@ class Predictor:
         if sparse.issparse(points):
             return sparse.csr_array(features, dtype=np.float64)
         return dense(features).astype(np.float64, copy=False)
+
+
+def _tabulated(rows: Any) -> Any:
+    """A service gets its rows as JSON: a dictionary for each, or one of columns."""
+    if isinstance(rows, Mapping) and not any(map(np.ndim, rows.values())):
+        rows = [rows]
+    if isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        rows = {name: [row.get(name) for row in rows] for name in names}
+    if not isinstance(rows, Mapping):
+        return rows
+    import pyarrow as pa
+
+    try:
+        return pa.table({str(name): values for name, values in rows.items()})
+    except (pa.ArrowException, TypeError) as error:
+        raise InputError(f"The new rows do not make a table: {error}.") from error
 
 
 def _of_nearest(landmarks: Landmarks, codes: Codes, features: Any) -> Codes:

@@ -67,7 +67,7 @@ class Arrival:
         return self.pools[place]
 
     def groups(self) -> list[Group]:
-        """Each side has its largest cluster first."""
+        """Each side has its largest cluster first, or of equals the oldest."""
         if not (self.earlier and self.own_names):
             return []
         sizes = np.array([*(cluster.size for cluster in self.earlier), *self.sizes], np.float64)
@@ -77,7 +77,9 @@ class Arrival:
         except InputError:
             if not groups:
                 raise
-        by_size = [[sorted(side, key=lambda code: -sizes[code]) for side in g] for g in groups]
+        ages = [self.past.names.index(cluster.name) for cluster in self.earlier]
+        ranks = list(zip(-sizes, [*ages, *range(len(self.sizes))], strict=True))
+        by_size = [[sorted(side, key=ranks.__getitem__) for side in group] for group in groups]
         first = len(self.earlier)
         return [Group(before, [code - first for code in after]) for before, after in by_size]
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -146,3 +147,12 @@ def test_birch_builds_one_tree_for_every_k(monkeypatch):
     assert sum(inserted) == len(X)
     assert np.array_equal(found.labels, Birch(n_clusters=3).fit_predict(X))
     assert np.array_equal(found.report.estimator.predict(X), found.labels)
+
+
+def test_in_one_cloud_it_names_segments_that_come_back():
+    cloud = np.random.default_rng(0).uniform(size=(400, 2)) * [2, 1]
+    given = {"halves": cloud[:, 0] // 1, "one": np.zeros(400), "lot": np.arange(400) % 2}
+    found = compare(cloud, given)
+    assert [run.title for run in found.runs if run.makes_segments] == ["halves"]
+    shaky_first = replace(found, runs=tuple(sorted(found.runs, key=lambda run: run.stability)))
+    assert shaky_first.recommendation.endswith("on other samples, take halves.")

@@ -99,3 +99,13 @@ def test_numbers_are_shown_with_the_digits_that_differ():
 def test_a_sample_keeps_small_clusters_whole():
     codes = np.repeat([-1, 0, 2], [50, 10_000, 3]).astype(np.int32)
     assert np.bincount(codes[from_each_cluster(codes, 100)]).tolist() == [100, 0, 3]
+
+
+def test_gaps_that_a_distance_lets_through_are_left_out():
+    groups = np.arange(200) % 2
+    points = np.random.default_rng(0).normal(size=(200, 3)) + 10 * groups[:, None]
+    points[::7, 0], points[3::7, 1] = np.nan, np.nan
+    first, _ = describe(Trace.from_labels([groups], points, metric="nan_euclidean"))
+    means = [summary.mean for summary in first.columns.values()]
+    assert means == pytest.approx(np.nanmean(points[groups == 0], axis=0))
+    assert first.rule.text.startswith("column 3 <= ") and first.rule.recall == 1

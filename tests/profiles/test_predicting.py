@@ -141,6 +141,30 @@ def test_raw_rows_are_matched_by_name_and_prepared(shops, scale):
         report.predict(shops.assign(plan="silver"))
 
 
+@pytest.mark.parametrize("piped", [False, True])
+def test_rows_may_come_as_json_does(shops, piped):
+    report = smvgen.verify(KMEANS, smvgen.read_table(shops, categorical=["plan"]), **QUICK)
+    if piped:
+        columns = make_column_transformer((StandardScaler(), ["spend", "age"]))
+        report = smvgen.verify(make_pipeline(columns, KMEANS), shops, **QUICK)
+    with pytest.raises(InputError, match="do not make a table"):
+        report.predict({"spend": [1, 2], "age": [30]})
+    for rows in (shops.to_dict("records"), shops.to_dict("list"), shops.iloc[0].to_dict()):
+        found = report.assign(rows).to_frame()
+        assert found.cluster.tolist() == report.labels[: len(found)].tolist()
+
+
+def test_a_new_topic_is_unfamiliar_in_many_dimensions():
+    random = np.random.default_rng(0)
+    topics = np.arange(1_200) % 6
+    spreads = random.uniform(0.3, 1.3, (1_200, 1))
+    points = random.normal(size=(6, 200))[topics] + spreads * random.normal(size=(1_200, 200))
+    seen = (np.arange(1_200) < 900) & (topics > 0)
+    predictor = of_labels(topics[seen], points[seen], metric="cosine")
+    unfamiliar = assign(predictor, points).unfamiliar
+    assert unfamiliar[topics == 0].mean() > 0.9 and unfamiliar[topics > 0].mean() < 0.01
+
+
 def test_a_value_far_out_of_range_is_unfamiliar_even_in_a_small_column(shops):
     report = smvgen.verify(KMEANS, shops[["spend", "age"]], **QUICK)
     rows = pd.DataFrame({"spend": [400, 400, 1e6], "age": [31, 150, 30]}, index=[*"abc"])
@@ -149,7 +173,7 @@ def test_a_value_far_out_of_range_is_unfamiliar_even_in_a_small_column(shops):
 
 def test_predict_never_drops_a_row(shops):
     report = smvgen.verify(KMEANS, smvgen.read_table(shops, missing="drop"), **QUICK)
-    with pytest.raises(InputError, match="age"):
+    with pytest.raises(InputError, match=r"age.*That is for `assign`"):
         report.predict(shops.assign(age=shops.age.mask(shops.index == 4)))
 
 

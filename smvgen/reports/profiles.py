@@ -4,28 +4,17 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from smvgen.profiles import Profile, Rule, Summary
+from smvgen.profiles import Profile, Summary
 
 
-def profile_sentences(profile: Profile) -> list[str]:
-    """The rule, the differences and the typical objects, as far as the cluster has them."""
-    differences = "; ".join(map(difference_text, profile.distinctive))
-    return [
-        *([f"Rule: {rule_text(profile.rule)}."] if profile.rule else []),
-        *([f"Differs in {differences}."] if differences else []),
-        f"Typical: {', '.join(profile.typical_ids[:3])}.",
-    ]
-
-
-def profile_line(profile: Profile) -> str:
-    """The one thing to say about a cluster where there is room for no more."""
-    if profile.rule:
-        return rule_text(profile.rule)
-    return f"like {', '.join(profile.typical_ids[:3])}"
-
-
-def rule_text(rule: Rule) -> str:
-    return f"{rule.text} (precision {_share(rule.precision)}, recall {_share(rule.recall)})"
+def profile_text(profile: Profile) -> str:
+    """What the table of clusters, which has the rule, leaves unsaid."""
+    sentences = [f"Typical: {', '.join(profile.typical_ids[:3])}."]
+    if differences := "; ".join(map(difference_text, profile.distinctive)):
+        sentences.insert(0, f"{differences}.")
+    if rule := profile.rule:
+        sentences.append(f"Rule: precision {_share(rule.precision)}, recall {_share(rule.recall)}.")
+    return f"{profile.name}: {' '.join(sentences)}"
 
 
 def difference_text(summary: Summary) -> str:

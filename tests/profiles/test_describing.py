@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from smvgen import Trace, read_table
 from smvgen.profiles import describe
 from smvgen.profiles.clusterwise import from_each_cluster
-from smvgen.reports.profiles import profile_dict, profile_sentences, told_apart
+from smvgen.reports.profiles import profile_dict, profile_text, told_apart
 
 
 def customers(n=600, seed=0):
@@ -79,7 +79,7 @@ def test_data_with_no_meaningful_columns_gets_typical_objects_alone(form):
     metric = "precomputed" if form == "precomputed" else "euclidean"
     profiles = describe(Trace.from_labels([labels], data, metric=metric))
     assert [(x.typical[0], x.columns, x.rule) for x in profiles] == [(7, {}, None), (33, {}, None)]
-    assert profile_sentences(profiles[0])[0].startswith("Typical: row 7, ")
+    assert profile_text(profiles[0]).startswith("0: Typical: row 7, ")
 
 
 def test_one_cluster_has_no_rule_and_noise_no_profile():

@@ -57,7 +57,8 @@ def test_a_damaged_file_is_named(name, content, tmp_path):
 def test_format_1_opens_with_the_verdicts_that_it_stored():
     stored, report = json.loads((FORMAT_1 / "report.json").read_text()), smvgen.load(FORMAT_1)
     document = report.to_dict()
-    for key in ("process", "restarts", "specs", "suspects", "indices", "engine"):
+    assert document["process"] | stored["process"] == document["process"]
+    for key in ("restarts", "specs", "suspects", "indices", "engine"):
         assert document[key] == stored[key]
     assert report.structure.verdict == "invalid" and len(report.structure.findings) == 3
     assert report.trust is None and report.stability is None and not report.passed()

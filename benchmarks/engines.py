@@ -66,6 +66,22 @@ def long_run(k: int, iterations: int) -> smvgen.Trace:
     return smvgen.Trace(History.of_steps(2 * k, steps[:iterations]), Space.of(X), converged=True)
 
 
+def wandering(iterations: int) -> tuple[np.ndarray, np.ndarray]:
+    """A history and its data. One object moves in each iteration, so no proposition is regular."""
+    rng = np.random.default_rng(0)
+    history = np.empty((iterations, 60), int)
+    history[0] = np.arange(60) % 3
+    for step in range(1, iterations):
+        history[step] = history[step - 1]
+        history[step, rng.integers(3, 60)] = rng.integers(3)
+    return history, rng.normal(size=(60, 2))
+
+
+def _check_history(iterations: int) -> float:
+    history, X = wandering(iterations)
+    return seconds(lambda: str(smvgen.check(smvgen.Trace.from_labels(history, X))), 1)
+
+
 def _check_long_run() -> None:
     assert smvgen.check(long_run(10_000, 30_000), checks=["process"]).process.violations
 
@@ -91,6 +107,9 @@ def measure() -> Iterator[Row]:
     yield cost("the same from the trace, indices and rendering included", whole, bare, "bare", None)
     peak = _worker_gigabytes() + peak_gigabytes(_check_long_run)
     yield memory("the same: peak of smvgen plus its worker", peak, 1)
+
+    short, long = map(_check_history, (10_000, 100_000))
+    yield cost("a history of 100,000 iterations", long, short, "one of 10,000", 12)
 
     ours, theirs = seconds(lambda: symbolic_graph(2_000)), seconds(lambda: explicit_graph(10), 1)
     yield speedup("program graph, k = 2,000", ours, theirs, "pyModelChecking at k = 10", 1)

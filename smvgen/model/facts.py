@@ -47,6 +47,10 @@ class RunFacts(Facts):
         return [codes[rows[0]] for codes in self.history.assignments()] if rows else None
 
     def inertia(self) -> ArrayLike:
+        return self._inertias
+
+    @cached_property
+    def _inertias(self) -> list[float]:
         space, counted = self.trace.space, self.history.counted
         if space.metric != "euclidean":
             raise SpecError("Inertia is a sum of Euclidean squares, and this run's metric is not.")
@@ -96,9 +100,8 @@ def _inertia(points: Any, weights: Any, codes: Codes) -> float:
     groups = np.maximum(codes, NOISE) + 1
     totals = np.bincount(groups, weights, minlength=1)
     shares = np.divide(weights, totals[groups], out=np.zeros(len(groups)), where=weights > 0)
-    averaging = sparse.csr_array(
-        (shares, (groups, np.arange(len(groups)))), (len(totals), len(groups))
-    )
+    columns = np.arange(len(groups) + 1)
+    averaging = sparse.csc_array((shares, groups, columns), (len(totals), len(groups)))
     means = averaging @ points
     if sparse.issparse(points):
         return float(weights @ _squares(points) - totals @ _squares(means))

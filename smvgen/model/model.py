@@ -61,9 +61,12 @@ class Proposition:
     ranges: Ranges
     meaning: str = ""
 
-    def holds_in(self, states: Iterable[int]) -> list[bool]:
-        edges = [edge for low, high in self.ranges for edge in (low, high + 1)]
-        return [bisect_right(edges, state) % 2 == 1 for state in states]
+    def holds_in(self, states: Sequence[int]) -> list[bool]:
+        flags: list[bool] = []
+        for low, high in self.ranges:
+            flags += [False] * (low - len(flags)) + [True] * (high + 1 - low)
+        flags += [False] * (max(states, default=0) + 1 - len(flags))
+        return list(map(flags.__getitem__, states))
 
 
 @dataclass(frozen=True)

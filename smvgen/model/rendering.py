@@ -12,7 +12,7 @@ import jinja2
 
 from smvgen import limits
 from smvgen.errors import InputError
-from smvgen.model.model import Model
+from smvgen.model.model import Model, Ranges
 from smvgen.model.rewriting import ALLOCATING
 
 Folder = str | os.PathLike[str]
@@ -77,7 +77,12 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"balanced": _balanced, "comment": _comment, "figure": _figure}
+    environment.filters |= {
+        "balanced": _balanced,
+        "comment": _comment,
+        "figure": _figure,
+        "in_blocks": _in_blocks,
+    }
     return environment
 
 
@@ -89,6 +94,18 @@ def _balanced(items: Iterable[str], operator: str, empty: str) -> str:
         terms = [f"({separator.join(terms[i : i + _TERMS_IN_A_GROUP])})" for i in starts]
         separator = f"\n      {operator} "
     return separator.join(terms) or empty
+
+
+def _in_blocks(ranges: Ranges, size: int) -> tuple[dict[int, list[tuple[int, int]]], Ranges]:
+    """The ranges within each block of states, counted from its start; and those that cross one."""
+    blocks: dict[int, list[tuple[int, int]]] = {}
+    crossing = []
+    for low, high in ranges:
+        if low // size == high // size:
+            blocks.setdefault(low // size, []).append((low % size, high % size))
+        else:
+            crossing.append((low, high))
+    return blocks, tuple(crossing)
 
 
 def _comment(text: object) -> str:

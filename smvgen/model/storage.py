@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from smvgen.errors import InputError
-from smvgen.model.model import Model, Proposition, Resampling, Role, Run, Spec
+from smvgen.model.model import Model, Proposition, Ranges, Resampling, Role, Run, Spec
 from smvgen.model.parsing import parse_printed
 
 FORMAT = 2
@@ -87,10 +87,14 @@ def _model(document: dict[str, Any]) -> Model:
         kind=kind,
         resampling=_resampling(stored, known) if stored else None,
     )
-    ranges = (bounds for proposition in known.values() for bounds in proposition.ranges)
-    if not model.runs or not all(0 <= low <= high < model.n_states for low, high in ranges):
+    if not model.runs or not all(_in_order(x.ranges, model.n_states) for x in known.values()):
         raise ValueError("its propositions and its states do not fit together")
     return model
+
+
+def _in_order(ranges: Ranges, n_states: int) -> bool:
+    edges = [0, *(edge for low, high in ranges for edge in (low, high + 1)), n_states]
+    return edges == sorted(edges)
 
 
 def _runs(items: list[dict[str, Any]], with_indices: bool) -> Iterator[Run]:

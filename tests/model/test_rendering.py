@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import smvgen
+from smvgen.engines.protocol import Question
 from smvgen.errors import EngineUnavailableError, InputError, ModelError
 from smvgen.model.rendering import is_unedited
 from smvgen.model.storage import model_from_json, model_to_json
@@ -38,6 +39,18 @@ def test_a_long_run_does_not_overflow_the_engine(pynusmv):
     trace = smvgen.Trace.from_labels(history, [[0], [1], [5], [6]])
     report = smvgen.check(trace, engine=pynusmv, checks=["process"])
     assert report.process.violations == list(range(2, 8_001, 2))
+
+
+def test_a_long_runs_steps_are_named_in_two_parts(symbolic_engine):
+    rng = np.random.default_rng(0)
+    flags = np.repeat(np.arange(80) % 2, rng.choice([1, 1, 2, 30, 300], 80))[:1500]
+    trace = smvgen.Trace.from_labels([[0, 0, 1]] * len(flags), [[0], [1], [5]])
+    report = smvgen.check(
+        trace, checks=[], specs=["AG !done"], propositions={"p": flags}, engine=symbolic_engine
+    )
+    assert "step[7:0]" in report.smv and f"0ud11_{len(flags) - 1}" not in report.smv
+    printed = symbolic_engine.ask(Question(report.smv, watch=frozenset({"p"}))).specs[1]
+    assert [value == "TRUE" for value in printed.counterexample.values("p")[1:-1]] == [*flags]
 
 
 def test_a_template_adds_a_spec(tmp_path, symbolic_engine):

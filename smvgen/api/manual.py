@@ -51,7 +51,7 @@ class Explanation(Diagnosis):
     def passed(self, fail_on: str | None = None) -> bool:
         """As `Report.passed`. An edited model, or one that lost a spec, vouches for nothing."""
         if self.edited or self.missing:
-            return fail_on == "never" and passed(self, fail_on)
+            return fail_on == "never" and not self.edited and passed(self, fail_on)
         return passed(self, fail_on)
 
     def to_dict(self) -> dict[str, Any]:

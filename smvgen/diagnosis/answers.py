@@ -28,7 +28,7 @@ def decide(
     for spec in model.specs:
         if spec.name in answers.missing:
             reason = f"The engine gave no answer to {spec.name}: {spec.text}"
-            raise fault("\n".join([reason, *answer.warnings]))
+            raise fault(". ".join([reason, *answer.warnings]))
         if spec.role is Role.GRAPH and not answers.by_name[spec.name].holds:
             raise ModelError(f"The run is no path of its program graph: {spec.text} is false.")
     if answers.edited and not customised:
@@ -115,6 +115,9 @@ class Answers:
         located = None
         if formula and not self.edited:
             located = breaking_state(self.labelling, formula, states)
+        if located is None and answer.counterexample.loop is not None:
+            # Every endless path ends in some resample, which is not to blame for that.
+            states = [state for state in states if state not in self.model.resample_states]
         state = states[-1] if located is None else located
         restart = self.model.run_of(state)
         run = self.model.runs[restart]

@@ -17,7 +17,7 @@ def breaking_state(labelling: Labelling, formula: Formula, states: list[int]) ->
     locator = _Locator(labelling, formula, states)
     if locator.values(formula)[0]:
         return None
-    return locator.path[min(locator.locate(formula, 0, triggered=False), len(locator.path) - 1)]
+    return locator.path[min(locator.locate(formula, 0, trigger=None), len(locator.path) - 1)]
 
 
 class _Locator:
@@ -34,10 +34,10 @@ class _Locator:
             return self.linear.values(formula)
         return list(map(self.labelling.values(formula).__getitem__, self.path))
 
-    def locate(self, formula: Formula, now: int, triggered: bool) -> int:
+    def locate(self, formula: Formula, now: int, trigger: int | None) -> int:
         """The position that gives the formula the value that it has now.
 
-        What never comes is blamed on the position that `triggered` the wait, if one did.
+        What never comes is blamed on the `trigger`, the position that began the wait.
         """
         values = self.values(formula)
         holds, op = values[now], formula.op
@@ -48,22 +48,22 @@ class _Locator:
         if op in ("X", "EX", "AX"):
             then, (operand,) = min(now + 1, len(values) - 1), formula.operands
             shown = self.values(operand)[then] == holds
-            return self.locate(operand, then, triggered) if shown else now
+            return self.locate(operand, then, trigger) if shown else now
         if op == "V":
-            return self.locate(spelled_out(formula), now, triggered)
+            return self.locate(spelled_out(formula), now, trigger)
         if op in CTL or op in ("F", "G", "U"):
-            return self._wait(formula, now, holds, triggered)
-        return self._connective(formula, now, holds, triggered)
+            return self._wait(formula, now, holds, trigger)
+        return self._connective(formula, now, holds, trigger)
 
-    def _connective(self, formula: Formula, now: int, holds: bool, triggered: bool) -> int:
+    def _connective(self, formula: Formula, now: int, holds: bool, trigger: int | None) -> int:
         op, operands = formula.op, formula.operands
         if op == "->":
             op, operands = "|", (apply("!", operands[0]), operands[1])
         one_decides = op == ("|" if holds else "&")
         deciding = [p for p in operands if not one_decides or self.values(p)[now] == holds]
-        return (min if one_decides else max)(self.locate(p, now, triggered) for p in deciding)
+        return (min if one_decides else max)(self.locate(p, now, trigger) for p in deciding)
 
-    def _wait(self, formula: Formula, now: int, holds: bool, triggered: bool) -> int:
+    def _wait(self, formula: Formula, now: int, holds: bool, trigger: int | None) -> int:
         """F, G and U, each as an until."""
         held, goal = formula.operands if formula.op[-1] == "U" else (TRUE, *formula.operands)
         if formula.op[-1] == "G":
@@ -76,12 +76,12 @@ class _Locator:
             then = now + steps
             # The initial state stands in for iteration 1, which is the one to name if both fail.
             then += then == 0 and found and goals[1] and (formula.bounds or (0, 1))[1] > 0
-            return self.locate(goal if found else held, then, triggered=True)
-        if triggered:
-            return now
+            return self.locate(goal if found else held, then, trigger=then)
+        if trigger is not None:
+            return trigger
         if formula.bounds:
             return now + formula.bounds[1]
         never_settles = any(part.op in ("G", "AG") for part in goal.parts())
         if never_settles and now < self.done:
-            return self.locate(goal, self.done - 1, triggered=False)
+            return self.locate(goal, self.done - 1, trigger=None)
         return max(now, self.done)

@@ -33,4 +33,4 @@ def rejection(printed: str, *advice: str) -> ModelError:
     complaint = re.sub(r"file (/dev/fd/\d+|model\.smv): ", "", printed)
     complaint = re.sub(r"aborting 'source commands'| \x08", "", complaint)
     reason = " ".join(complaint.split())[:400]
-    return ModelError("\n".join([f"The engine rejected the model: {reason}", *advice]))
+    return ModelError(". ".join([f"The engine rejected the model: {reason}", *advice]))

@@ -10,6 +10,7 @@ from smvgen.model.keywords import RESERVED
 from smvgen.model.parsing import parse
 
 _KEYWORD = r"(?:CTL|LTL|INVAR)?SPEC\b"
+_STATEMENT = re.compile(rf"({_KEYWORD})?(.*?);?", re.DOTALL)
 _NAMED = re.compile(r"\s*(?:NAME\s+)?([^\s:\"'()]+)\s*:=?(.*)", re.DOTALL)
 # Up to a comment, which does not start within quotes.
 _CODE = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?!--|#).)*+""")
@@ -22,8 +23,10 @@ class OwnSpec(NamedTuple):
 
 
 def read_spec(text: str, known: Collection[str] | None = None) -> OwnSpec:
-    """`formula`, or `name: formula`."""
-    name = ""
+    """`formula` or `name: formula`, or either as a statement of SMV."""
+    statement = _STATEMENT.fullmatch(text.strip())
+    assert statement is not None
+    name, (keyword, text) = "", statement.groups()
     if named := _NAMED.fullmatch(text):
         name, text = named.groups()
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,99}", name) or "--" in name:
@@ -31,23 +34,22 @@ def read_spec(text: str, known: Collection[str] | None = None) -> OwnSpec:
         if RESERVED.fullmatch(name):
             raise SpecError(f"The name {name} is taken by SMV or the model: choose another.")
     try:
-        return OwnSpec(name, parse(text, known))
+        formula = parse(text, known)
     except InputError as error:
         raise type(error)(f"In the spec {name}: {error}" if name else error) from None
+    if keyword != "INVARSPEC":
+        return OwnSpec(name, formula)
+    return OwnSpec(name, Formula("G" if formula.logic == "LTL" else "AG", (formula,)))
 
 
 def specs_in_file(content: str, where: str) -> list[str]:
     """Each in the form that `read_spec` takes."""
     specs = []
     for line, text in _entries(content):
-        statement = re.fullmatch(rf"({_KEYWORD})?(.*?);?", text, re.DOTALL)
-        assert statement is not None
         try:
-            name, formula = read_spec(statement[2])
+            name, formula = read_spec(text)
         except InputError as error:
             raise type(error)(f"{where}, line {line}: {error}") from None
-        if statement[1] == "INVARSPEC":
-            formula = Formula("AG", (formula,))
         specs.append(f"{name}: {formula}" if name else str(formula))
     if not specs:
         raise SpecError(f"{where} holds no specs.")

@@ -21,22 +21,28 @@ def spec_label(spec: SpecResult) -> str:
 
 
 def spec_lines(spec: SpecResult, traces: Sequence[Trace]) -> list[str]:
-    notes = [path_note(spec.counterexample, traces)] if spec.counterexample else []
+    notes = [path_note(spec.counterexample, traces, spec.formula)] if spec.counterexample else []
     return [*marked(spec.holds, spec_label(spec)), *paragraphs(notes, 3)]
 
 
-def path_note(path: Path, traces: Sequence[Trace]) -> str:
+def path_note(path: Path, traces: Sequence[Trace], formula: str = "") -> str:
+    trace = traces[path.restart]
     run = f" of the restart with seed {path.seed}" if len(traces) > 1 else ""
     if isinstance(path, ResamplePath):
         return f"It fails in resample {path.resample}."
+    if not path.iterations and (always := re.match(r"(A?)G ", formula)):
+        return (
+            "It fails in the initial state, which comes before iteration 1. "
+            f"To start at iteration 1, begin with {always[1]}X {always[1]}G."
+        )
     if not path.iterations:
         return "It fails from the start, and no single iteration shows why."
+    is_last = path.iterations[-1] == len(trace)
+    cut_off = " The run was cut off before it converged." * (is_last and not trace.converged)
     if path.reaches_end:
-        return f"The counterexample is the whole run{run}, to its end."
-    moved = (
-        f" Moved then: {object_ids(traces[path.restart], path.objects)}." if path.objects else ""
-    )
-    return f"It fails in iteration {path.iterations[-1]}{run}.{moved}"
+        return f"The counterexample is the whole run{run}, to its end.{cut_off}"
+    moved = f" Moved then: {object_ids(trace, path.objects)}." if path.objects else ""
+    return f"It fails in iteration {path.iterations[-1]}{run}.{moved}{cut_off}"
 
 
 def stability_notes(stability: Stability, model: Model) -> list[str]:

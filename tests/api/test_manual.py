@@ -147,6 +147,21 @@ def test_steps_that_turn_an_added_spec_true_are_an_edit(tmp_path, mapped_back):
     assert mapped_back(append(tmp_path, "LTLSPEC X X X X X X X X X done")).edited
 
 
+def test_a_spec_that_an_edit_turned_true_never_passes(tmp_path, by_hand):
+    stored(tmp_path, specs=["AG DunnUp"])
+    found = explained(tmp_path, by_hand(append(tmp_path, "FAIRNESS !done")))
+    assert found.edited and not found.passed("never")
+
+
+def test_an_unknown_endless_trace_blames_no_resample(tmp_path, by_hand):
+    stored(tmp_path, checks=["process", "stability"])
+    (tmp_path / "script").write_text(
+        f"go\ncheck_ltlspec\nshow_traces -p 4 -o {tmp_path}/t.xml\nquit\n"
+    )
+    by_hand(append(tmp_path, "LTLSPEC G DunnUp"), "-source", tmp_path / "script")
+    assert "the whole run, to its end" in str(smvgen.explain(tmp_path, tmp_path / "t.xml"))
+
+
 def test_verdicts_without_counterexamples(tmp_path, by_hand):
     report = stored(tmp_path, specs=["G DunnUp"])
     found = explained(tmp_path, by_hand(tmp_path / "model.smv", "-dcx"))

@@ -16,6 +16,9 @@ BROKEN_IN = {
     "AG (ask -> ABF 0..1 reply)": 2,
     "G (ask -> F [0,2] reply)": 5,
     "G (ask -> X reply)": 3,
+    "G (ask -> X F reply)": 5,
+    "AG (ask -> AX AF reply)": 5,
+    "X G (ask -> F reply)": 5,
     "G (ask -> G fine)": 7,
     "G fine & G !reply": 4,
     "!F reply": 4,
@@ -49,3 +52,17 @@ def test_the_iteration(engine, encoding):
     paths = [spec.counterexample for spec in report.specs]
     found = ["the whole run" if path.reaches_end else path.iterations[-1] for path in paths]
     assert dict(zip(BROKEN_IN, found, strict=True)) == BROKEN_IN
+
+
+def test_a_fault_before_iteration_1_says_how_to_leave_it_out():
+    def checked(spec):
+        return smvgen.check(case_trace("steady"), checks=[], specs=[spec], engine="explicit")
+
+    assert "begin with AX AG" in " ".join(str(checked("AG deal")).split())
+    assert checked("AX AG deal").specs[0].holds
+
+
+def test_a_run_that_was_cut_off_is_called_so():
+    trace = smvgen.Trace.from_labels([[0, 0, 1], [0, 1, 1]], [[0], [1], [2]], converged=False)
+    report = smvgen.check(trace, checks=[], specs=["F G !changed"], engine="explicit")
+    assert "iteration 2. Moved then: row 1. The run was cut off" in str(report)

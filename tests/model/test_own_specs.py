@@ -4,7 +4,7 @@ import pytest
 
 import smvgen
 from smvgen.errors import SpecError
-from smvgen.model.own_specs import specs_in_file
+from smvgen.model.own_specs import read_spec, specs_in_file
 from tests.samples import case_trace
 
 FILE = """\ufeff# What the team expects.\r
@@ -52,6 +52,15 @@ def test_from_the_command_line(cli, pynusmv):
         in output
     )
     assert cli(*command, "--specs", "absent.specs")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "formula"),
+    [("LTLSPEC NAME a := G conv;", "a", "G conv"), (" INVARSPEC conv ", "", "AG conv")],
+)
+def test_a_spec_pasted_from_a_model(text, name, formula):
+    spec = read_spec(text)
+    assert (spec.name, str(spec.formula)) == (name, formula)
 
 
 def test_names_in_python():

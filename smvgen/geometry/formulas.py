@@ -112,7 +112,7 @@ def _of_dense(name: str, options: Options, first: Floats, second: Floats) -> Flo
         found = _library_function(name, options)(first, second)
     except (ValueError, TypeError) as error:
         raise InputError(f"The metric {name} cannot measure this data: {error}") from error
-    rows, columns = np.nonzero(~np.isfinite(found))
+    rows, columns = np.divmod(np.flatnonzero(~np.isfinite(found)), found.shape[1])
     for part in chunks(len(rows), DENSE_VALUES // first.shape[1]):
         # Equal rows may give 0 / 0, or the root of a rounding error.
         if not np.allclose(first[rows[part]], second[columns[part]], 1e-7, 0, equal_nan=True):

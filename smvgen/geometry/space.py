@@ -100,7 +100,8 @@ class Space:
             found = np.asarray(self.matrix[np.ix_(first, second)], np.float64)
         # Products leave an object a rounding error away from itself, and Russell-Rao much more.
         twice = np.flatnonzero(np.isin(first, second))
-        rows, columns = np.nonzero(np.equal.outer(np.asarray(first)[twice], second))
+        same = np.equal.outer(np.asarray(first)[twice], second)
+        rows, columns = np.divmod(np.flatnonzero(same), len(second))
         found[twice[rows], columns] = 0
         return found
 

@@ -19,6 +19,9 @@ TIE = 4e-13
 SPANS_AT_ONCE = 2**18
 # Fewer pairs than this are quicker to offer than to thin out.
 FEW = 64
+# Two objects with more stays than this meet in many tiles, and are slow to offer again.
+LONG_TRACKS = 64
+MOST_REMEMBERED = 200_000
 
 Limits = tuple[Floats, Floats]
 """The cost to beat for each row and for each column of a tile."""
@@ -32,6 +35,7 @@ class Records:
         self.distances, self.tracks, self.together = distances, tracks, together
         self.sign = -1 if together else 1
         self.best = Envelope(np.full(tracks.iterations, 0.0 if together else np.inf))
+        self._offered: set[tuple[int, int]] = set()
 
     @property
     def scores(self) -> Floats:
@@ -47,6 +51,9 @@ class Records:
         tracks = self.tracks
         left, right = tracks.track_of[a], tracks.track_of[b]
         longest = int((tracks.lengths[left] + tracks.lengths[right]).max())
+        if longest > LONG_TRACKS:
+            new = self._never_offered(a, b)
+            a, b, left, right, estimates = (x[new] for x in (a, b, left, right, estimates))
         for part in chunks(len(a), SPANS_AT_ONCE // longest):
             pairs, starts, stops = tracks.spans(left[part], right[part], together=self.together)
             wanted = np.zeros(part.stop - part.start, bool)
@@ -100,6 +107,15 @@ class Records:
             self.examine(a, b, precise, limits, useless)
         else:
             offer(hits)
+
+    def _never_offered(self, a: Rows, b: Rows) -> Rows:
+        """The places of the pairs that come up for the first time."""
+        if len(self._offered) > MOST_REMEMBERED:
+            self._offered.clear()
+        pairs = zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True)
+        new = {pair: place for place, pair in enumerate(pairs) if pair not in self._offered}
+        self._offered.update(new)
+        return np.fromiter(new.values(), np.intp)
 
     def _offer_best_of_rows(
         self, a: Rows, b: Rows, costs: Any, error: float, limits: Floats

@@ -41,7 +41,12 @@ def best_matching(before: Codes, after: Codes, same_name: Rows) -> Rows:
     both = (before >= 0) & (after >= 0)
     if not both.any():
         return np.full(n_after, UNMATCHED)
-    new, old, overlap = _overlaps(after[both], before[both], n_after, n_before)
+    after, before = after[both], before[both]
+    sizes = np.bincount(after, minlength=n_after)
+    stayed = np.bincount(after[same_name[after] == before], minlength=n_after)
+    if (2 * stayed >= sizes).all():  # nothing was renamed, as in most iterations
+        return np.where(sizes > 0, same_name, UNMATCHED)
+    new, old, overlap = _overlaps(after, before, n_after, n_before)
     # All the bonuses together are worth less than one object.
     gain = overlap * (n_after + 1.0) + (same_name[new] == old)
     # Each cluster also gets a partner of its own with no gain, so a full matching exists.

@@ -122,6 +122,7 @@ def as_if_large():
         patch.setattr(distances, "TILE_PAIRS", 400)
         patch.setattr(diameter, "OUTERMOST", 2)
         patch.setattr(records, "FEW", 1)
+        patch.setattr(records, "LONG_TRACKS", 4)
         patch.setattr(records, "SPANS_AT_ONCE", 200)
         patch.setattr(distances, "DIRECT_TILE_VALUES", 0)
         yield

@@ -103,14 +103,18 @@ function currentPlane() {
     point(rows.at(place < 0 ? Math.min(step, 0) : (place + step) % rows.length) ?? null);
   });
 
+  let matches = [];
   byId("search").addEventListener("input", ({ target }) => {
-    if (!target.value.trim()) return byId("found").replaceChildren();
-    const rows = search(target.value);
+    const isEmpty = !target.value.trim();
+    matches = isEmpty ? [] : search(target.value);
+    const answer = ["No id holds that text.", "One id holds that text."][matches.length] ?? objectList(matches, 6);
     const partial = ` This page knows ${grouped(knownRows.length)} of the ids, and objects.csv has them all.`;
-    byId("found").replaceChildren(rows.length ? objectList(rows, 6) : "No id holds that text.", objects.rows ? partial : "");
-    if (rows.length === 1) choose({ row: rows[0] });
+    byId("found").replaceChildren(...(isEmpty ? [] : [answer, objects.rows ? partial : ""]));
+    if (matches.length === 1) choose({ row: matches[0] });
   });
-  byId("search").addEventListener("keydown", ({ key }) => key === "Enter" && byId("found").querySelector("[data-row]")?.click());
+  byId("search").addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && matches.length) goTo({ row: matches[0] }, target);
+  });
 
   const fill = (id, items, chosen) => byId(id).append(...items.map(({ name }, at) => new Option(name, at, false, at === chosen)));
   fill("plane", data.planes, data.best);

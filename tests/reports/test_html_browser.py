@@ -113,6 +113,8 @@ def test_search_finds_an_object_that_is_not_drawn(browser):
     assert "not in the sample" in page.one("#panel").text
     page.type("x")
     assert page.one("#found").text == "No id holds that text."
+    page.type(Keys.BACKSPACE * 2, Keys.ENTER)
+    assert page.texts("#panel:focus h3") == [ids[1234]]
 
 
 def test_every_and_n_more_opens(browser):

@@ -142,6 +142,7 @@ def test_a_repair_shows_each_step_and_the_run_before_it(browser):
     report = check(smvgen.Trace.from_labels([classes // 2], points), checks=["structure"]).repair()
     page = browser.open(report.to_html())
     assert page.texts("#repair .rows p:first-child") == list(map(step_text, report.steps))
+    assert len(page.all("#repair details li")) == len(report.steps[0].changes) == 2
     page.one("#slider").send_keys(Keys.HOME)
     assert page.one("#moment").text.startswith("Before the repair")
     before = page.picture("#moves")

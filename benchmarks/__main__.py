@@ -1,24 +1,23 @@
-"""python -m benchmarks [TOPIC]...: the speed table, in Markdown."""
+"""Prints the speed table in Markdown. The usual topics take about five minutes on two cores."""
 
 import importlib
-import sys
+from argparse import ArgumentParser
 
-TOPICS = (
-    "indices",
-    "recording",
-    "algorithms",
-    "structure",
-    "engines",
-    "manual",
-    "whole",
-    "overhead",
-    "stability",
-    "comparing",
-    "features",
-)
+USUAL = ("overhead", "recording", "commands")
+FURTHER = ("indices", "algorithms", "engines", "manual", "stability", "comparing", "using")
 
 if __name__ == "__main__":
-    print("| work | measured | target | met |\n| --- | --- | --- | --- |", flush=True)
-    for topic in sys.argv[1:] or TOPICS:
-        for row in importlib.import_module(f"benchmarks.{topic}").measure():
+    parser = ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "topics",
+        nargs="*",
+        metavar="TOPIC",
+        help=f"{', '.join(USUAL)} (the usual); or, with the bench group, {', '.join(FURTHER)}",
+    )
+    parser.add_argument("--embeddings", metavar="FILE.npz", help="real ones: `X` and `classes`")
+    arguments = parser.parse_args()
+    print("| work | measured |\n| --- | --- |", flush=True)
+    for topic in arguments.topics or USUAL:
+        measure = importlib.import_module(f"benchmarks.{topic}").measure
+        for row in measure(arguments.embeddings) if topic == "overhead" else measure():
             print(row, flush=True)

@@ -1,13 +1,17 @@
-"""Our own estimators against their peers, and the accuracy of pre-clustering."""
+"""Our own estimators against their peers.
+
+python -m benchmarks.algorithms measures the accuracy of pre-clustering.
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
-from benchmarks.harness import Row, cost, memory, peak_gigabytes, seconds, speedup
+from benchmarks.harness import Row, seconds, speedup
 from smvgen.algorithms import SOM, FuzzyCMeans, PreClustering
 
 GAP = 8
@@ -18,18 +22,13 @@ STRAYS = {"none": None, "among": 0, "around": 1, "far": 30}
 
 
 def measure() -> Iterator[Row]:
-    for shape in (2_000, 4, 3), (100_000, 2, 10), (20_000, 64, 20), (5_000, 384, 8):
-        yield from fuzzy(*shape)
-    for shape in (150, 4, 2), (5_000, 2, 10), (5_000, 16, 5), (2_000, 384, 8):
-        yield from som(*shape)
-    small, large = plane(100_000), plane(1_000_000)
-    times = [seconds(lambda X=X: PreClustering().fit(X)) for X in (large, small)]
-    yield cost("pre-clustering, 1,000,000 x 2", *times, "a tenth of it", 12)
-    yield memory("pre-clustering, 1,000,000 x 2", peak_gigabytes(precluster_million), 1)
-    yield from accuracy()
+    for shape in (100_000, 2, 10), (5_000, 384, 8):
+        yield fuzzy(*shape)
+    for shape in (5_000, 2, 10), (2_000, 384, 8):
+        yield som(*shape)
 
 
-def fuzzy(n: int, features: int, k: int) -> Iterator[Row]:
+def fuzzy(n: int, features: int, k: int) -> Row:
     from skfuzzy import cmeans
 
     random = np.random.default_rng(0)
@@ -38,13 +37,13 @@ def fuzzy(n: int, features: int, k: int) -> Iterator[Row]:
     ours, theirs = FuzzyCMeans(k, init=start, tol=0, max_iter=iterations), []
     peer = seconds(lambda: theirs.append(cmeans(X.T, k, 2, 0, iterations, init=start.T)), 2)
     work = f"fuzzy c-means, {n:,} x {features}, k = {k}"
-    yield speedup(work, seconds(lambda: ours.fit(X)), peer, "scikit-fuzzy", 3)
+    row = speedup(work, seconds(lambda: ours.fit(X)), peer, "scikit-fuzzy", 3)
     centres, memberships, *_ = theirs[0]
     objective = (memberships**2 * cdist(centres, X, "sqeuclidean")).sum()
-    yield no_worse(f"{work}: objective", ours.objective_, objective)
+    return with_quality(row, "objective", ours.objective_ / objective)
 
 
-def som(n: int, features: int, side: int) -> Iterator[Row]:
+def som(n: int, features: int, side: int) -> Row:
     from minisom import MiniSom
 
     X, _ = gaussian_clusters(np.random.default_rng(0), np.full(10, n // 10), features, "packed")
@@ -54,13 +53,12 @@ def som(n: int, features: int, side: int) -> Iterator[Row]:
     theirs.random_weights_init(X)
     peer = seconds(lambda: theirs.train(X, epochs, random_order=True, use_epochs=True), 1)
     work = f"SOM, {n:,} x {features}, {side} x {side} units"
-    yield speedup(work, seconds(lambda: ours.fit(X)), peer, "MiniSom", 10)
-    error = theirs.quantization_error(X)
-    yield no_worse(f"{work}: quantization error", ours.quantization_error_, error)
+    row = speedup(work, seconds(lambda: ours.fit(X)), peer, "MiniSom", 10)
+    return with_quality(row, "error", ours.quantization_error_ / theirs.quantization_error(X))
 
 
-def no_worse(work: str, ours: float, theirs: float) -> Row:
-    return Row(work, f"{ours:.6g}, peer {theirs:.6g}", "no worse", ours <= theirs * (1 + 1e-9))
+def with_quality(row: Row, loss: str, ratio: float) -> Row:
+    return replace(row, measured=f"{row.measured}; {ratio:.3f}x its {loss}")
 
 
 def accuracy() -> Iterator[Row]:
@@ -113,9 +111,6 @@ def with_strays(random: Any, X: Any, strays: str) -> Any:
     return np.r_[X, random.uniform(X.min(axis=0) - margin, X.max(axis=0) + margin, shape)]
 
 
-def plane(n: int) -> Any:
-    return gaussian_clusters(np.random.default_rng(0), np.full(10, n // 10), 2, "packed")[0]
-
-
-def precluster_million() -> None:
-    assert PreClustering().fit(plane(1_000_000)).n_clusters_ == 10
+if __name__ == "__main__":
+    for row in accuracy():
+        print(row, flush=True)

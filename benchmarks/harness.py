@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,8 @@ class Row:
     met: bool | None = None
 
     def __str__(self) -> str:
-        met = {True: "yes", False: "**no**", None: ""}[self.met]
-        return f"| {self.work} | {self.measured} | {self.target} | {met} |"
+        missed = "" if self.met in (True, None) else f" (**short of its goal**: {self.target})"
+        return f"| {self.work} | {self.measured}{missed} |"
 
 
 def seconds(job: Callable[[], object], repeats: int = 3) -> float:
@@ -50,12 +51,22 @@ def memory(work: str, gigabytes: float, under: float) -> Row:
 
 def peak_gigabytes(job: Callable[[], object]) -> float:
     """The peak resident memory of a fresh process that runs `job`, which must pickle."""
+    return first_call(job).gigabytes
+
+
+class Call(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+
+def first_call(job: Callable[[], object]) -> Call:
+    """The time and the peak memory of `job`, which must pickle, in a fresh process."""
     # A spawned child would inherit this process's own peak.
     context = multiprocessing.get_context("forkserver")
     with ProcessPoolExecutor(1, context) as pool:
         return pool.submit(_run_and_weigh, job).result()
 
 
-def _run_and_weigh(job: Callable[[], object]) -> float:
-    job()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+def _run_and_weigh(job: Callable[[], object]) -> Call:
+    taken = seconds(job, 1)
+    return Call(taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)

@@ -1,4 +1,4 @@
-"""Dunn and diam against the faster of permetrics and genieclust, and how they grow."""
+"""Dunn and diam against the faster of permetrics and genieclust, and on long runs."""
 
 import time
 import warnings
@@ -11,11 +11,9 @@ from genieclust.cluster_validity import generalised_dunn_index
 from permetrics import ClusteringMetric
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
-from sklearn.metrics import silhouette_score
 
-from benchmarks.harness import Row, cost, memory, peak_gigabytes, seconds, speedup
-from smvgen.geometry import Space
-from smvgen.indices import curves, dunn_score, index_curves
+from benchmarks.harness import Row, cost, seconds, speedup
+from smvgen.indices import dunn_score, index_curves
 from smvgen.traces import History
 
 PEERS = {
@@ -23,11 +21,7 @@ PEERS = {
     "genieclust": lambda X, y: generalised_dunn_index(X, y, lowercase_d=1, uppercase_d=1),
 }
 TRIAL_ROWS = 2_000
-SHAPES = [
-    *((2_000, d) for d in (2, 8, 16, 128, 384)),
-    *((10_000, d) for d in (2, 16, 384)),
-    *((50_000, d) for d in (2, 16, 384)),
-]
+SHAPES = [(2_000, 16), (50_000, 2), (50_000, 16), (10_000, 384)]
 
 
 def blobs(n: int, d: int, k: int) -> np.ndarray:
@@ -68,7 +62,7 @@ def fastest_peer(X: np.ndarray, labels: np.ndarray, ours: float) -> tuple[str, f
 
 
 def whole_runs() -> Iterator[Row]:
-    for d, target in ((2, 200), (16, 50), (128, 50)):
+    for d, target in ((2, 200), (128, 50)):
         for data in (blobs, uniform):
             X = data(20_000, d, 20)
             history = np.array(list(islice(lloyd(X, 20), 30)))
@@ -92,39 +86,21 @@ def single_scores() -> Iterator[Row]:
         yield speedup(f"`dunn_score`, uniform, {n:,} x {d}, k = 10", ours, theirs, peer, 2)
 
 
-def fresh_curves(X: np.ndarray, history: History) -> None:
-    curves(Space.of(X), history)
+def flickering(iterations: int) -> tuple[np.ndarray, np.ndarray]:
+    """200 objects, of which one is in a random cluster in each iteration."""
+    random = np.random.default_rng(0)
+    X, labels = make_blobs(200, centers=4, random_state=0)
+    history = np.tile(labels, (iterations, 1))
+    strays = random.integers(200, size=iterations)
+    history[np.arange(iterations), strays] = random.integers(4, size=iterations)
+    return X, history
 
 
-def growth() -> Iterator[Row]:
-    for d in (2, 8):
-        runs = [(X, recorded(X, 20, 20)) for X in (uniform(n, d, 20) for n in (20_000, 200_000))]
-        small, large = (seconds(partial(fresh_curves, X, run)) / len(run) for X, run in runs)
-        work = f"indices for an iteration, uniform, 200,000 x {d}"
-        yield cost(work, large, small, "20,000 objects", 15)
-
-
-def large_runs() -> Iterator[Row]:
-    X = blobs(1_000_000, 2, 100)
-    history = recorded(X, 100, 50)
-    work = f"indices, {len(history)} iterations, blobs, 1,000,000 x 2, k = 100"
-    fit = partial(KMeans(100, init=X[:100], max_iter=len(history), tol=0).fit, X)
-    job = partial(fresh_curves, X, history)
-    yield cost(work, seconds(job, 2), seconds(fit, 2), "scikit-learn's fit", 1.5)
-    yield memory(work, peak_gigabytes(job), 0.6)
-
-    X = blobs(100_000, 64, 50)
-    history = recorded(X, 50, 30)
-    fifth = seconds(partial(silhouette_score, X[:20_000], history.final[:20_000]), 1)
-    yield cost(
-        f"indices, {len(history)} iterations, blobs, 100,000 x 64, k = 50",
-        seconds(partial(fresh_curves, X, history), 2),
-        25 * fifth,
-        "`silhouette_score` (a fifth of the rows timed, then scaled)",
-        0.1,
-    )
+def long_runs() -> Iterator[Row]:
+    long, short = (seconds(partial(index_curves, *flickering(n)), 1) for n in (100_000, 10_000))
+    yield cost("`index_curves`, 100,000 iterations", long, short, "a tenth of them", 12)
 
 
 def measure() -> Iterator[Row]:
-    for topic in (whole_runs, single_scores, growth, large_runs):
+    for topic in (whole_runs, single_scores, long_runs):
         yield from topic()

@@ -3,11 +3,8 @@
 python -m benchmarks.overhead [FILE.npz] takes real embeddings: arrays `X` and `classes`.
 """
 
-import multiprocessing
 import sys
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -19,7 +16,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 import smvgen
-from benchmarks.harness import Row, cost
+from benchmarks.harness import Row, first_call
 
 
 def million() -> Any:
@@ -56,40 +53,36 @@ def embeddings(n: int, path: str | None = None) -> Any:
     return normalize(random.permutation(np.concatenate(parts))[:n]).astype(np.float32)
 
 
-def _timed(data: Callable[[], Any], estimator: KMeans, checks: tuple[str, ...]) -> float:
-    X, start = data(), time.perf_counter()
-    if checks:
-        smvgen.verify(estimator, X, checks=checks)
-    else:
-        estimator.fit(X)
-    return time.perf_counter() - start
+def _verify(estimator: KMeans, X: Any, **options: Any) -> None:
+    """Looked up here, so that smvgen's own imports are timed too."""
+    smvgen.verify(estimator, X, **options)
 
 
-def _first_call(*arguments: Any) -> float:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_timed, *arguments).result()
+def _compared(work: str, X: Any, k: int, init: str, goal: float | None) -> Row:
+    estimator = KMeans(k, init=init, n_init=1, random_state=0)
+    plain = first_call(partial(estimator.fit, X)).seconds
+    two = first_call(partial(_verify, estimator, X, checks=("process", "structure")))
+    three = first_call(partial(_verify, estimator, X))
+    measured = (
+        f"{two.seconds / plain:.1f}x the {plain:.2g} s fit for process and structure, "
+        f"{three.seconds / plain:.1f}x with stability; {three.gigabytes:.1f} GB"
+    )
+    met = None if goal is None else two.seconds / plain <= goal
+    return Row(f"`verify`, K-Means, {work}", measured, f"at most {goal}x", met)
 
 
 def measure(path: str | None = None) -> Iterator[Row]:
     kind = "embeddings grown from a file" if path else "generated embeddings"
-    for work, data, k, init, limit in [
-        ("1,000,000 x 2 blobs, k = 100, k-means++", million, 100, "k-means++", 1.8),
+    for work, data, k, init, goal in [
+        ("1,000,000 x 2 blobs, k = 100", million, 100, "k-means++", 1.8),
         ("the same from a random start", million, 100, "random", 4),
         (f"17,000 x 384 {kind}, k = 100", partial(embeddings, 17_000, path), 100, "k-means++", 2.5),
+        ("100,000 of those", partial(embeddings, 100_000, path), 100, "k-means++", None),
         ("TF-IDF, 50,000 x 30,000 sparse, k = 10", documents, 10, "k-means++", 20),
-        (
-            "100,000 x 384 generated embeddings",
-            partial(embeddings, 100_000),
-            100,
-            "k-means++",
-            None,
-        ),
     ]:
-        estimator = KMeans(k, init=init, n_init=1, random_state=0)
-        plain = _first_call(data, estimator, ())
-        ours = _first_call(data, estimator, ("process", "structure"))
-        yield cost(f"`verify`, process and structure: {work}", ours, plain, "plain fit", limit)
+        yield _compared(work, data(), k, init, goal)
 
 
 if __name__ == "__main__":
-    print(*measure(*sys.argv[1:]), sep="\n")
+    for row in measure(*sys.argv[1:]):
+        print(row, flush=True)

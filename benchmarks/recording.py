@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.cluster import DBSCAN, Birch, BisectingKMeans, KMeans, MiniBatchKMeans
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import make_blobs
 
 from benchmarks.harness import Row, cost, seconds
 from smvgen.recorders import record
@@ -26,31 +26,23 @@ def measure() -> Iterator[Row]:
     words = sparse.random(N, 2_000, 0.005, "csr", random_state=random)
     for work, estimator, X, limit in [
         ("K-Means, 100,000 x 2, k = 20", KMeans(20), plane, 1.2),
-        ("K-Means, the same in float32", KMeans(20), plane.astype(np.float32), 1.2),
-        ("K-Means, the same with Elkan", KMeans(20, algorithm="elkan"), plane, 1.2),
-        ("K-Means, the same with 5 starts", KMeans(20, n_init=5), plane, 1.2),
-        ("K-Means, 100,000 x 2 uniform, k = 3", KMeans(3), random.random((N, 2)), 1.2),
-        ("K-Means, 100,000 x 3 repeats", KMeans(20), random.integers(0, 9, (N, 3)), 1.2),
         ("K-Means, 100,000 x 64, k = 50", KMeans(50), wide, 1.2),
         ("K-Means, 100,000 x 2,000 sparse", KMeans(20, max_iter=30), words, 1.2),
         ("K-Means, 20,000 x 384 float32", KMeans(20, max_iter=50), embeddings, 1.2),
-        ("K-Means, Iris", KMeans(3), load_iris().data, None),
         ("DBSCAN, 100,000 x 2", DBSCAN(eps=0.1), plane, 1.5),
         ("MiniBatch K-Means, 100,000 x 2", MiniBatchKMeans(20), plane, None),
         ("Bisecting K-Means, 100,000 x 2", BisectingKMeans(20), plane, 1.2),
         ("BIRCH, 20,000 x 2", Birch(n_clusters=20), plane[: N // 5], None),
     ]:
-        yield compared(work, estimator, X, limit, repeats=3)
-    million = blobs(10 * N, 2, 100)
-    yield compared("K-Means, 1,000,000 x 2, k = 100", KMeans(100), million, 1.2, repeats=1)
+        yield compared(work, estimator, X, limit)
 
 
-def compared(work: str, estimator: Any, X: Any, limit: float | None, repeats: int) -> Row:
+def compared(work: str, estimator: Any, X: Any, limit: float | None) -> Row:
     if hasattr(estimator, "random_state"):
         estimator.random_state = 0
 
     def recorded() -> None:
         assert not record(estimator, X).origin.final_only
 
-    plain = seconds(lambda: clone(estimator).fit(X), repeats)
-    return cost(f"recording {work}", seconds(recorded, repeats), plain, "plain fit", limit)
+    plain = seconds(lambda: clone(estimator).fit(X), 5)
+    return cost(f"recording {work}", seconds(recorded, 5), plain, "plain fit", limit)

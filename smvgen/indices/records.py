@@ -49,11 +49,11 @@ class Records:
         if len(a) == 0:
             return
         tracks = self.tracks
-        left, right = tracks.track_of[a], tracks.track_of[b]
-        longest = int((tracks.lengths[left] + tracks.lengths[right]).max())
+        longest = int(tracks.lengths[tracks.track_of[np.stack([a, b])]].sum(axis=0).max())
         if longest > LONG_TRACKS:
             new = self._never_offered(a, b)
-            a, b, left, right, estimates = (x[new] for x in (a, b, left, right, estimates))
+            a, b, estimates = a[new], b[new], estimates[new]
+        left, right = tracks.track_of[a], tracks.track_of[b]
         for part in chunks(len(a), SPANS_AT_ONCE // longest):
             pairs, starts, stops = tracks.spans(left[part], right[part], together=self.together)
             wanted = np.zeros(part.stop - part.start, bool)

@@ -4,7 +4,7 @@ import importlib
 from argparse import ArgumentParser
 
 USUAL = ("overhead", "recording", "commands")
-FURTHER = ("indices", "algorithms", "engines", "manual", "stability", "comparing", "using")
+FURTHER = ("indices", "algorithms", "engines", "manual", "stability", "comparing", "using", "pages")
 
 if __name__ == "__main__":
     parser = ArgumentParser("python -m benchmarks", description=__doc__)

@@ -26,7 +26,7 @@ from smvgen.structure.judgement import Judgement
 from smvgen.structure.opinions import by_links
 
 SAY = {"real": 0.55, "shapes": 0.3, "generated": 0.15}
-SAY_OF_TRAPS = 0.25
+SAY_OF_TRAPS = 0.15
 # Cautious weights: the tasks' classes are not always the data's groups.
 REGULARISATION = 0.3
 

@@ -1,3 +1,5 @@
 __version__ = "0.1.0"
 REPORT_FORMAT = 1
 """Of every JSON document that a command prints."""
+METHOD = 2
+"""Raise it whenever trust or stability would come out otherwise for a stored run."""

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,24 +20,9 @@ from smvgen.engines.protocol import EngineInfo
 from smvgen.errors import InputError
 from smvgen.files import altered_files, read_text
 from smvgen.model.rendering import render_model
-from smvgen.reports.result import Suspect
+from smvgen.reports.result import StoredSuspects, Suspect
 
 _VOUCHING = (stored.REPORT_JSON, stored.EVIDENCE)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _WithoutEvidence(Report):
-    """Format 1 has no trust, and keeps its suspects in its reports alone."""
-
-    listed: tuple[Suspect, ...] = field(default=(), kw_only=True)
-    scores: Floats | None = field(default=None, kw_only=True)
-
-    @property
-    def suspicion(self) -> Floats | None:
-        return self.scores
-
-    def suspects(self, count: int = 20) -> list[Suspect]:
-        return list(self.listed[:count])
 
 
 def load(folder: str | os.PathLike[str]) -> Report:
@@ -51,25 +36,39 @@ def load(folder: str | os.PathLike[str]) -> Report:
         raise InputError(f"{folder / edited[0]} is not as smvgen wrote it.")
     # Editing the model by hand is allowed, but the verdicts are about it as it was.
     as_checked = stored.MODEL_SMV not in altered and (folder / stored.MODEL_SMV).is_file()
-    fields = {
-        "traces": run.traces,
-        "model": run.model,
-        "smv": read_text(folder / stored.MODEL_SMV) if as_checked else render_model(run.model),
-        "fitted": stored.load_fitted(folder),
-    }
-    measured = stored.Measured()
+    smv = read_text(folder / stored.MODEL_SMV) if as_checked else render_model(run.model)
+    fitted, measured = stored.load_fitted(folder), stored.Measured()
     if (folder / stored.EVIDENCE).exists():
         measured = read_archive(stored.Measured, folder / stored.EVIDENCE)
     try:
         document = json.loads(read_text(path))
         if document["model"]["fingerprint"] != run.model.fingerprint:
             raise ValueError("it is about another run.")
-        fields |= vars(measured) | vars(_diagnosis(document, run)) | _figures(document)
-        if measured.evidence or not document["structure"]:
-            return Report(**fields)  # type: ignore[arg-type]
+        found, indices = _diagnosis(document, run), document["indices"].items()
+        report = Report(
+            process=found.process,
+            structure=found.structure,
+            stability=found.stability,
+            restarts=found.restarts,
+            specs=found.specs,
+            edited=found.edited,
+            traces=run.traces,
+            model=run.model,
+            smv=smv,
+            engine=restored(EngineInfo, document["engine"], {}),
+            evidence=measured.evidence,
+            resamples=measured.resamples,
+            indices={name: float("nan" if value is None else value) for name, value in indices},
+            tolerance=float(document["model"]["tolerance"]),
+            unrepaired=str(document.get("unrepaired") or ""),
+            stored_advice=restored(tuple[str, ...], document.get("advice", []), {}),
+            fitted=fitted,
+        )
+        if measured.evidence or not found.structure:
+            return report
         listed = restored(tuple[Suspect, ...], document["suspects"], {})
         scores = _suspicion(folder / stored.OBJECTS, len(run.traces[0].space))
-        return _WithoutEvidence(**fields, listed=listed, scores=scores)  # type: ignore[arg-type]
+        return replace(report, stored_suspects=StoredSuspects(listed, scores))
     except DAMAGE as error:
         raise InputError(f"{path} is not this run's report: {error}") from error
 
@@ -92,17 +91,6 @@ def _with_resample(spec: SpecResult, entry: dict[str, Any]) -> SpecResult:
     if "resample" not in (entry["counterexample"] or ()):
         return spec
     return replace(spec, counterexample=restored(ResamplePath, entry["counterexample"], {}))
-
-
-def _figures(document: dict[str, Any]) -> dict[str, Any]:
-    indices = document["indices"].items()
-    return {
-        "engine": restored(EngineInfo, document["engine"], {}),
-        "indices": {name: float("nan" if value is None else value) for name, value in indices},
-        "unrepaired": str(document.get("unrepaired") or ""),
-        "stored_advice": restored(tuple[str, ...], document.get("advice", []), {}),
-        "tolerance": float(document["model"]["tolerance"]),
-    }
 
 
 def _suspicion(path: Path, n_objects: int) -> Floats | None:

@@ -6,24 +6,27 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from smvgen.api.manual import check_against
 from smvgen.api.modelling import CHECKS, Settings, render
 from smvgen.api.stored import MODEL_SMV, REPORT_JSON, StoredRun, load_run
+from smvgen.archives import DAMAGE
 from smvgen.engines.choice import EngineChoice
 from smvgen.engines.protocol import DEFAULT_TIMEOUT, EngineInfo
 from smvgen.errors import InputError
 from smvgen.files import altered_files, read_text
 from smvgen.reports.document import versions
 from smvgen.reports.terminal import marked, paragraphs
+from smvgen.stability import resample
 from smvgen.traces import Trace
-from smvgen.version import REPORT_FORMAT
+from smvgen.version import METHOD, REPORT_FORMAT
 
 # A stored name is looked up in these modules alone, so a stored run cannot name other code.
 _ESTIMATOR_MODULES = ("sklearn.cluster", "sklearn.mixture", "smvgen.algorithms")
+_DECIDED = ("verdict", "specs", "violations", "cause", "objects", "unstable")
 
 
 @dataclass(frozen=True)
@@ -72,45 +75,67 @@ def recheck(
     found = check_against(run, folder / MODEL_SMV, engine, timeout)
     stages = (
         Stage("files", not altered, f"The files are as they were written{_unless(altered)}"),
-        Stage(
-            "data", report["data"] == run.traces[0].data_digest, "The data has the report's hash."
-        ),
+        Stage("data", report.data == run.traces[0].data_digest, "The data has the report's hash."),
         _clustering(run),
-        *_measurements(run, report["tolerance"]),
+        *_measurements(run, report),
         Stage(
             "verdicts",
-            _outcome(found.to_dict()) == report["outcome"],
+            not (found.edited or found.missing) and _outcome(found.to_dict()) == report.outcome,
             "The engine's answers are the report's.",
         ),
     )
-    then, now = report["versions"], versions()
+    then, now = report.versions, versions()
     changed = {
         name: (then[name], now[name]) for name in now if then.get(name, now[name]) != now[name]
     }
     return Recheck(stages, found.answer.engine, changed)
 
 
-def _stored_report(folder: Path) -> dict[str, Any]:
+class _Claims(NamedTuple):
+    """What report.json says."""
+
+    data: str
+    tolerance: float
+    outcome: list[Any]
+    versions: dict[str, str]
+    method: int
+    trusts: list[float]
+    """The partition's, then each cluster's."""
+    kinds: list[str]
+    stabilities: list[float]
+    stood_in: bool
+
+
+def _stored_report(folder: Path) -> _Claims:
     text = read_text(folder / REPORT_JSON)
     try:
         report = json.loads(text)
-        return {
-            "data": report["data"]["sha256"],
-            "tolerance": float(report["model"]["tolerance"]),
-            "outcome": _outcome(report),
-            "versions": dict(report["versions"]),
-        }
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        clusters = report.get("clusters", [])
+        return _Claims(
+            data=report["data"]["sha256"],
+            tolerance=float(report["model"]["tolerance"]),
+            outcome=_outcome(report),
+            versions=dict(report["versions"]),
+            method=report.get("method", 1),
+            trusts=[_number(entry.get("trust")) for entry in (report, *clusters)],
+            kinds=[cluster["kind"] for cluster in clusters],
+            stabilities=[_number(cluster["stability"]) for cluster in clusters],
+            stood_in=bool((report.get("resamples") or {}).get("stand_in")),
+        )
+    except DAMAGE as error:
         raise InputError(f"{folder / REPORT_JSON} is not a report of smvgen: {error!r}") from error
 
 
+def _number(value: Any) -> float:
+    return np.nan if value is None else float(value)
+
+
 def _outcome(report: dict[str, Any]) -> list[Any]:
-    """What every engine must agree on. Each may pick its own witness among the restarts."""
+    """What every engine must agree on. Each may pick its own witness, restart or resample."""
     restarts = report["restarts"] or {}
     tallies = [restarts[check] for check in CHECKS if check in restarts]
     return [
-        report["process"],
-        report["structure"] and report["structure"]["specs"],
+        [{key: (report.get(check) or {}).get(key) for key in _DECIDED} for check in CHECKS],
         [(tally["some_valid"], tally["every_valid"]) for tally in tallies],
         [spec["holds"] for spec in report["specs"]],
     ]
@@ -141,22 +166,44 @@ def _run_again(trace: Trace) -> Trace:
     return record(estimator, data, sample_weight=trace.sample_weight)
 
 
-def _measurements(run: StoredRun, tolerance: float) -> Iterator[Stage]:
-    checks = [check for check in CHECKS if any(spec.role == check for spec in run.model.specs)]
-    fresh, stored = render(run.traces, Settings(checks, tolerance=tolerance)).model, run.model
+def _measurements(run: StoredRun, report: _Claims) -> Iterator[Stage]:
+    checked = {spec.role for spec in run.model.specs}
+    judged = "structure" in checked and report.method == METHOD
+    checks = ["process", *["structure"] * judged]
+    fresh = render(run.traces, Settings(checks, tolerance=report.tolerance))
     same = all(
-        np.allclose([a.dunn, a.diam], [b.dunn, b.diam], rtol=1e-9, atol=0, equal_nan=True)
-        for a, b in zip(fresh.runs, stored.runs, strict=True)
+        _alike([a.dunn, a.diam], [b.dunn, b.diam])
+        for a, b in zip(fresh.model.runs, run.model.runs, strict=True)
     )
     yield Stage("indices", same, "Dunn and diam are the same in every iteration.")
-    differing = [
-        name
-        for name, proposition in fresh.propositions.items()
-        if name in stored.propositions and proposition.ranges != stored.propositions[name].ranges
-    ]
+    differing = fresh.model.differences(run.model)
     yield Stage(
         "propositions", not differing, f"The built-in propositions are the same{_unless(differing)}"
     )
+    if report.method != METHOD and checked & {"structure", "stability"}:
+        changed = "The method of judging clusters has changed since, so the stored verdict stands "
+        yield Stage("trust", None, f"{changed}as it was. `verify` gives today's.")
+        return
+    if evidence := fresh.evidence:
+        trusts = [evidence.trust, *(cluster.trust for cluster in evidence.clusters)]
+        kinds = [cluster.kind for cluster in evidence.clusters]
+        same = _alike(trusts, report.trusts, 1e-3) and kinds == report.kinds
+        yield Stage("trust", same, "Each cluster has the report's trust and kind.")
+    if "stability" in checked:
+        yield _stability(run.traces[0], report)
+
+
+def _stability(trace: Trace, report: _Claims) -> Stage:
+    found = resample(trace, trace.origin.seed or 0, None)
+    if bool(found.stand_in) != report.stood_in:
+        return Stage("stability", None, "The refits were not made again: they need the estimator.")
+    same = _alike(found.stability, report.stabilities, 1e-3)
+    return Stage("stability", same, "Refitting on the same subsamples gives the same stability.")
+
+
+def _alike(fresh: Any, stored: Any, tolerance: float = 1e-9) -> bool:
+    fits = np.shape(fresh) == np.shape(stored)
+    return fits and np.allclose(fresh, stored, rtol=tolerance, atol=0, equal_nan=True)
 
 
 def _unless(exceptions: list[str]) -> str:

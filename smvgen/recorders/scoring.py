@@ -1,5 +1,6 @@
 """A fitted estimator's clusters on any rows, as a search's scorer needs them."""
 
+from copy import deepcopy
 from typing import Any
 
 from sklearn.base import clone
@@ -13,15 +14,15 @@ from smvgen.traces import Trace, aligned_history
 
 def labelled_by(estimator: Any, X: Any, sample_weight: Any) -> Trace:
     """`labels_` is never read: those may be of another fold that has as many rows."""
+    estimator = deepcopy(estimator)  # reading its input takes its feature names away
     clusterer = inspection.last_step(estimator)
     inspection.require_clusterer(clusterer)
     distance = measures.named_metric(clusterer) or Metric()
     seen = inputs.input_of(estimator, X, {}, distance, inspection.is_fitted(clusterer))
     weights = None if sample_weight is None else valid_weights(sample_weight, len(seen.space))
     if hasattr(clusterer, "predict") and inspection.is_fitted(clusterer):
-        named = seen.feature_names is not None and clusterer is estimator
         with refusals_of(clusterer):
-            labels = clusterer.predict(X if named else seen.data)
+            labels = clusterer.predict(seen.data)
     else:
         own_weights = inputs.checked_weights(clusterer, weights, len(seen.space))
         job = Job(clone(clusterer, safe=False), seen.data, own_weights, seen.space, False)

@@ -5,7 +5,8 @@ import numpy as np
 from smvgen.arrays import NOISE, Rows
 from smvgen.geometry.centres import nearest
 from smvgen.geometry.hierarchy import members
-from smvgen.geometry.survey import STRAY_SPACING, Survey
+from smvgen.geometry.survey import Survey
+from smvgen.repairing.proposals import LONE
 from smvgen.structure.sampling import Sampler
 
 
@@ -47,5 +48,6 @@ def _settled(sampler: Sampler, survey: Survey, noise: Rows, proposed: Rows, clos
     spacings = np.linalg.norm(
         sampled - sampled[survey.graph.near[:, survey.graph.linked // 2]], axis=1
     )
-    within_reach = distances < STRAY_SPACING * np.median(spacings)
+    # Its nearest neighbour is about half as far as the spacing that LONE speaks of.
+    within_reach = distances < LONE / 2 * np.median(spacings)
     return np.where(within_reach & ~np.isin(proposed[places], closed), proposed[places], NOISE)

@@ -17,6 +17,8 @@ SMOOTHING_ROUNDS = 4
 SPREADING_ROUNDS = 50
 # A new cluster that is this much smaller than the average is only the fringe of a kept one.
 FRINGE = 10
+LONE = 4
+"""An object that is this many times as sparse as the clustered ones is no cluster's tail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Proposals:
     def _strays(self) -> Flags:
         """Noise, and members of specks, that lie in no crowd. They end as noise."""
         specks = (self.judged.sizes < SMALLEST_GROUP) & ~self.kept
-        return np.asarray(self._in(specks, noise=True) & ~self.judged.crowded)
+        return np.asarray(self._in(specks, noise=True) & (self.judged.sparseness > LONE))
 
     def _in(self, clusters: Flags, noise: bool = False) -> Flags:
         return np.asarray(np.append(clusters, noise)[self.judged.labels])

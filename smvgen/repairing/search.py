@@ -11,15 +11,16 @@ from smvgen.repairing.proposals import Proposals
 from smvgen.structure import opinions
 from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
-from smvgen.structure.trust import TOUCHING
 
 LEAST_GAIN = 0.02
 # Two coarse groups nearly always look sound. So joining what the run told apart has a price, in
 # trust, which is paid in full if no pair of objects in a new cluster was together before.
-PRICE_OF_JOINING = 0.6
+PRICE_OF_JOINING = 0.7
 # The numbers of groups that are tried first, as multiples of the run's own.
 LADDER = (1, 0.5, 1.5, 0.25)
 HIGHEST_TRUST = 0.97
+# Any cloud has narrow places by chance, and a search would find them. So borders need gaps.
+MOST_CONTACT = 0.65
 
 
 @dataclass
@@ -47,8 +48,7 @@ class _Best:
         if HIGHEST_TRUST - price <= self.merit:
             return -np.inf
         proposed = Judgement.of_sample(judged.survey, labels)
-        # Any cloud has narrow places by chance, and a search would find them.
-        follows_gaps = proposed.measures.contact @ proposed.shares < TOUCHING
+        follows_gaps = proposed.measures.contact @ proposed.shares < MOST_CONTACT
         return proposed.trust - price - (not follows_gaps)
 
 

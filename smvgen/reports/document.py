@@ -20,13 +20,14 @@ from smvgen.reports.result import Result
 from smvgen.reports.routes import routes_of
 from smvgen.reports.steps import step_dict
 from smvgen.traces import History, Trace
-from smvgen.version import REPORT_FORMAT, __version__
+from smvgen.version import METHOD, REPORT_FORMAT, __version__
 
 
 def report_dict(result: Result) -> dict[str, Any]:
     trace, source = result.trace, result.trace.source
     return {
         "format": REPORT_FORMAT,
+        "method": METHOD,
         "summary": wording.summary(result),
         "trust": result.trust,
         "clusters": [cluster.to_dict() for cluster in result.clusters],

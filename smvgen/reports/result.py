@@ -30,6 +30,13 @@ class Suspect(NamedTuple):
     reason: str
 
 
+class StoredSuspects(NamedTuple):
+    """Format 1 has no evidence, and keeps its suspects in its reports alone."""
+
+    listed: tuple[Suspect, ...] = ()
+    scores: Floats | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Diagnosis):
     traces: tuple[Trace, ...]
@@ -45,6 +52,7 @@ class Result(Diagnosis):
     unrepaired: str = field(default="", kw_only=True)
     """Why a repair left the run as it was, as a sentence."""
     stored_advice: tuple[str, ...] | None = field(default=None, kw_only=True)
+    stored_suspects: StoredSuspects = field(default_factory=StoredSuspects, kw_only=True)
 
     @property
     def trust(self) -> float | None:
@@ -97,12 +105,12 @@ class Result(Diagnosis):
     @property
     def suspicion(self) -> Floats | None:
         """From 0 to 1 for each object. None without the structure check."""
-        return self.evidence.suspicion.scores if self.evidence else None
+        return self.evidence.suspicion.scores if self.evidence else self.stored_suspects.scores
 
     def suspects(self, count: int = 20) -> list[Suspect]:
         """The objects most likely to be misassigned, if there are any, each with its reason."""
         if self.evidence is None:
-            return []
+            return list(self.stored_suspects.listed[:count])
         scores, history = self.evidence.suspicion.scores, self.trace.history
         doubted = np.flatnonzero(self.evidence.suspicion.doubts != Doubt.NONE)
         top = doubted[np.argsort(-scores[doubted], kind="stable")][:count]

@@ -84,6 +84,8 @@ def _drowning(total: Floats, inside: Floats) -> int | None:
     others = np.flatnonzero((total > 0) & (np.arange(len(total)) != column))
     if not len(others) or total[column] < DOMINANT_SHARE * total.sum():
         return None
+    if total[column] - inside[column] < total[column] / 2:  # the clusters do not follow it
+        return None
     # A column may hold the variance just because the clusters lie far apart along it. Its units
     # are to blame only if it is also far wider than the others inside the clusters.
     return column if inside[column] > DOMINANT_SPREAD**2 * np.median(total[others]) else None

@@ -70,16 +70,15 @@ class Judgement:
         return scale.of_partition(self.cluster_trust, self.shares, float(self.lost.mean()))
 
     @cached_property
-    def crowded(self) -> Flags:
-        """The sampled objects that are not much sparser than the clustered ones."""
+    def sparseness(self) -> Floats:
+        """Each sampled object's spacing, over the usual one among the clustered objects."""
         clustered, spacing = self.labels != NOISE, self.survey.graph.spacing
-        usual = np.median(spacing[clustered] if clustered.any() else spacing)
-        return np.asarray(spacing < STRAY_SPACING * usual)
+        return np.asarray(spacing / np.median(spacing[clustered] if clustered.any() else spacing))
 
     @cached_property
     def lost(self) -> Flags:
-        """Those that are noise although they lie in a crowd."""
-        return np.asarray((self.labels == NOISE) & self.crowded)
+        """The sampled objects that are noise although they lie in a crowd."""
+        return np.asarray((self.labels == NOISE) & (self.sparseness < STRAY_SPACING))
 
     @property
     def is_trivial(self) -> bool:
@@ -95,13 +94,14 @@ class Judgement:
     @cached_property
     def faults(self) -> frozenset[Rule]:
         """The rules that the partition breaks. With none it is valid, unless its trust is low."""
-        doubted = self.trust < scale.UNLIKELY
+        doubted, measures = self.trust < scale.UNLIKELY, self.measures
+        parted = (measures.cohesion < scale.PARTED) & (self.cluster_trust < scale.UNLIKELY)
         broken = {
             TRIVIAL: self.is_trivial,
             NOISY: self.shares.sum() < 1 / 2 or (doubted and self.lost.mean() > MUCH_NOISE),
             NO_GAPS: self._is_real.sum() < 2 or (doubted and self.is_one_cloud),
-            SPLIT: self.measures.broken[~self.unseen].any()
-            or (doubted and Kind.MIXED in self.kinds),
+            SPLIT: (parted | (measures.broken > 0))[~self.unseen].any()
+            or (self.trust < scale.LIKELY and Kind.MIXED in self.kinds),
             MERGE: doubted and Kind.PART in self.kinds,
         }
         return frozenset(rule for rule, found in broken.items() if found)

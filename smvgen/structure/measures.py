@@ -139,7 +139,7 @@ def _recurrence(survey: Survey, labels: Rows, counted: Flags, shares: Floats) ->
 def _borders(
     survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags, with_noise: bool
 ) -> tuple[Floats, Rows]:
-    """Noise counts as a neighbour: a cluster that fades into it is part of something larger."""
+    """Noise counts as a neighbour: a cluster that fades into much of it is part of something larger."""
     belonging = membership(labels + 1, len(sets))
     links = (belonging @ survey.graph.weights @ belonging.T).toarray()
     np.fill_diagonal(links, 0)
@@ -150,6 +150,8 @@ def _borders(
     sizeable[0] &= with_noise
     for own in np.flatnonzero(sizeable[1:] & wanted) + 1:
         ties = links[own] * sizeable
+        bordering_noise = len(sets[0]) * links[0, own] / max(links[0].sum(), 1e-300)
+        ties[0] *= bordering_noise >= SMALLEST_PART * len(sets[own])
         rivals = [rival for rival in np.argsort(-ties, kind="stable")[:RIVALS] if ties[rival] > 0]
         levels = [
             (survey.contact(sets[min(own, rival)], sets[max(own, rival)]).level, rival - 1)

@@ -9,14 +9,14 @@ from smvgen.arrays import Floats
 from smvgen.structure.measures import Measures
 
 WEIGHTS = {
-    "recurrence": 2.6,
-    "confirmation": 2.7,
-    "company": 1.6,
-    "contact": -1.7,
-    "cohesion": 1.1,
-    "smallness": -3.1,
+    "recurrence": 2.2,
+    "confirmation": 2.8,
+    "company": 1.8,
+    "contact": -1.9,
+    "cohesion": 1.2,
+    "smallness": -3.0,
 }
-BASELINE = -4.5
+BASELINE = -4.4
 LOWEST = 0.01
 
 TRUSTED = 0.8
@@ -27,6 +27,8 @@ UNLIKELY = 0.5
 """Below this a partition with a fault to show is invalid."""
 TOUCHING = 0.5
 """Contact from here on shows no gap."""
+PARTED = 0.1
+"""Contact below this leaves no doubt of one."""
 
 
 class Kind(StrEnum):

@@ -267,3 +267,14 @@ def test_clusters_in_a_thin_background_that_is_called_noise_pass():
     points, classes = blobs(3, 150, apart=25)
     background = np.random.default_rng(1).uniform(-15, 40, (150, 2))
     assert not faults(np.vstack([points, background]), np.r_[classes, [-1] * 150])
+
+
+@pytest.mark.parametrize("dimensions", [2, 20])
+def test_two_joined_blobs_among_many_fail_the_run(dimensions):
+    points, classes = blobs(30, 100, dimensions)
+    assert faults(points, np.maximum(classes, 1) - 1) == {"shouldSplit"}
+
+
+def test_a_wide_column_that_the_clusters_ignore_is_not_blamed():
+    points = np.random.default_rng(0).random((400, 2)) * [4, 1]
+    assert "dominant_column" not in {f.kind for f in judge(points, np.arange(400) % 2).findings}

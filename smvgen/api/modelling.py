@@ -16,7 +16,7 @@ from smvgen.model.own_specs import read_spec
 from smvgen.model.propositions import Index, Values
 from smvgen.model.rendering import Folder, render_model
 from smvgen.stability import Resamples, resample
-from smvgen.structure import Evidence, assess
+from smvgen.structure import Evidence, evidence_of
 from smvgen.traces import Trace
 from smvgen.traces.clusters import with_names
 from smvgen.traces.history import Name
@@ -79,18 +79,7 @@ def render(traces: tuple[Trace, ...], settings: Settings) -> Rendered:
     traces = (with_names(traces[0], settings.names), *traces[1:])
 
     # An atom can ask for what its check would have measured, so each is worked out at most once.
-    @cache
-    def evidence(trace: Trace) -> Evidence:
-        progress.tell("Examining the final partition")
-        history, source = trace.history, trace.source
-        return assess(
-            trace.space,
-            history.final,
-            history.names,
-            source.own_names,
-            weights=trace.sample_weight,
-            id_like=source.id_like,
-        )
+    evidence = cache(evidence_of)
 
     @cache
     def resamples(trace: Trace) -> Resamples:

@@ -9,7 +9,7 @@ from smvgen.reports.clusters import clusters_of
 from smvgen.reports.findings import worded
 from smvgen.reports.wording import source_notes
 from smvgen.stability import resample
-from smvgen.structure import TRUSTED, UNDERMINING, Evidence, assess
+from smvgen.structure import TRUSTED, UNDERMINING, evidence_of
 from smvgen.traces import Trace
 from smvgen.tracking import Observed, Standing
 
@@ -19,7 +19,7 @@ def observed(run: Report | Trace, name: str, key: str, with_stability: bool) -> 
     # A copy of the space has caches of its own, which do not pile up in the caller's traces.
     trace = replace(trace, space=copy(trace.space))
     evidence, resamples = (None, None) if isinstance(run, Trace) else (run.evidence, run.resamples)
-    evidence = evidence or _assessed(trace)
+    evidence = evidence or evidence_of(trace)
     if resamples is None and with_stability:
         resamples = resample(trace, trace.origin.seed or 0)
     standings = [
@@ -29,15 +29,3 @@ def observed(run: Report | Trace, name: str, key: str, with_stability: bool) -> 
     undermining = [finding for finding in evidence.findings if finding.kind in UNDERMINING]
     warnings = [f"{x.message} {x.advice}" for x in worded(undermining, trace)]
     return Observed(name, key, trace, standings, warnings, source_notes(trace.source, trace.space))
-
-
-def _assessed(trace: Trace) -> Evidence:
-    history, source = trace.history, trace.source
-    return assess(
-        trace.space,
-        history.final,
-        history.names,
-        source.own_names,
-        weights=trace.sample_weight,
-        id_like=source.id_like,
-    )

@@ -101,6 +101,15 @@ def cluster_table(clusters: Sequence[Cluster]) -> list[str]:
     return lines if clusters else []
 
 
+def legend(clusters: Sequence[Cluster]) -> list[str]:
+    meanings = {
+        "trust": "the chance that it is one whole group",
+        "stability": "how well it comes back",
+    }
+    measured = [name for name in meanings if any(getattr(c, name) is not None for c in clusters)]
+    return [f"({'; '.join(f'{name}: {meanings[name]}' for name in measured)})"] * bool(measured)
+
+
 def _described(cluster: Cluster) -> str:
     rule = cluster.profile.rule
     if rule is None:

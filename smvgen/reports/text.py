@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from smvgen.diagnosis.findings import Diagnosis, Process, SpecResult, Structure, Tally
 from smvgen.model.model import Model
 from smvgen.reports import wording
-from smvgen.reports.clusters import cluster_table
+from smvgen.reports.clusters import Cluster, cluster_table, legend
 from smvgen.reports.fuzzy import fuzzy_notes
-from smvgen.reports.phrases import counted
+from smvgen.reports.profiles import profile_text
 from smvgen.reports.result import Result
 from smvgen.reports.specs import restart_note, spec_lines, stability_notes
 from smvgen.reports.steps import repair_notes, step_text
 from smvgen.reports.terminal import marked, paragraphs, section
 from smvgen.traces import Trace
 
-_VIOLATIONS_SHOWN = 1
+_PROFILES_SHOWN = 8
 _SUSPECTS_SHOWN = _OBJECTS_SHOWN = 3
 
 
@@ -29,6 +29,8 @@ def report_text(result: Result) -> str:
         *_edited(result),
         *([""] if table else []),
         *table,
+        *paragraphs(legend(result.clusters)),
+        *section("What sets them apart", _profiles(result.clusters)),
         *section("Repair", _repair(result)),
         "",
         *_structure(result.structure),
@@ -58,6 +60,13 @@ def diagnosis_text(diagnosis: Diagnosis, model: Model, traces: Sequence[Trace]) 
         *_own_specs(diagnosis.specs, traces),
     ]
     return "\n".join(lines).strip("\n")
+
+
+def _profiles(clusters: Sequence[Cluster]) -> list[str]:
+    """Of more clusters than fit a screen, the page and the JSON tell."""
+    described = [cluster.profile for cluster in clusters if cluster.profile.columns]
+    shown = described if len(described) <= _PROFILES_SHOWN else []
+    return [line for profile in shown for line in paragraphs([profile_text(profile)])]
 
 
 def _repair(result: Result) -> list[str]:
@@ -96,11 +105,11 @@ def _process(process: Process | None, model: Model, trace: Trace) -> list[str]:
     if process is None:
         return []
     lines = paragraphs([" ".join(wording.process_notes(process, trace))])
-    for violation in process.details[:_VIOLATIONS_SHOWN]:
-        lines += paragraphs([wording.violation_note(violation, model.runs[0])], bullet="* ")
-        lines += paragraphs(wording.move_notes(violation, trace, most=2), 3)
-    if (more := len(process.details) - _VIOLATIONS_SHOWN) > 0:
-        lines += paragraphs([f"And {counted(more, 'more such iteration')}: see --json."], 2)
+    for first in process.details[:1]:
+        moves = "; ".join(wording.move_notes(first, trace, _OBJECTS_SHOWN))
+        lines += paragraphs(
+            [f"{wording.violation_note(first, model.runs[0])} {moves}"], bullet="* "
+        )
     return [f"Process:   {process.verdict}", *lines]
 
 

@@ -156,12 +156,12 @@ def violation_note(violation: Violation, run: Run) -> str:
     )
 
 
-def move_notes(violation: Violation, trace: Trace, most: int = 4) -> list[str]:
+def move_notes(violation: Violation, trace: Trace, most: int) -> list[str]:
     """Which rows went from where to where, the busiest routes first."""
     routes, history = routes_of(violation.moves), trace.history
     notes = [
         f"{place_name(history, route.before)} -> {place_name(history, route.after)}: "
-        f"{object_ids(trace, route.rows.tolist())}"
+        f"{object_ids(trace, route.rows.tolist(), most)}"
         for route in routes[:most]
     ]
     more = len(routes) - most

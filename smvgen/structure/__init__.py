@@ -1,6 +1,6 @@
 """Which clusters are real? Trust in each, and the evidence behind the structure verdict."""
 
-from smvgen.structure.assessment import assess
+from smvgen.structure.assessment import assess, evidence_of
 from smvgen.structure.evidence import (
     RULES,
     UNDERMINING,
@@ -26,5 +26,6 @@ __all__ = [
     "Rule",
     "Suspicion",
     "assess",
+    "evidence_of",
     "judge",
 ]

@@ -10,12 +10,26 @@ from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.space import Space
 from smvgen.structure import trust
 from smvgen.structure.cautions import column_findings, extreme_rows
-from smvgen.structure.evidence import RULES, ClusterTrust, Evidence, Finding
+from smvgen.structure.evidence import RULES, ClusterTrust, Doubt, Evidence, Finding
 from smvgen.structure.findings import cluster_findings
 from smvgen.structure.judgement import Judgement, judge_from
 from smvgen.structure.sampling import Sampler
 from smvgen.structure.suspicion import suspicion_of
+from smvgen.traces import Trace
 from smvgen.traces.history import Name
+
+
+def evidence_of(trace: Trace) -> Evidence:
+    """On a run's final partition."""
+    history, source = trace.history, trace.source
+    return assess(
+        trace.space,
+        history.final,
+        history.names,
+        source.own_names,
+        weights=trace.sample_weight,
+        id_like=source.id_like,
+    )
 
 
 @one_blas_thread()
@@ -43,13 +57,16 @@ def assess(
         *cluster_findings(judged, names),
         *extreme_rows(space, sampler.drawn, columns),
     )
+    suspicion = suspicion_of(sampler, judged, used)
+    if any("fixed_columns" in finding.evidence for finding in findings):
+        suspicion.doubts[:] = Doubt.NONE  # those columns settle every object's cluster
     return Evidence(
         trust=judged.trust,
         clusters=_described(judged, names, np.bincount(clusters + 1)[1:]),
         propositions={rule.proposition: rule in judged.faults for rule in RULES},
         weak=judged.is_weak,
         findings=findings,
-        suspicion=suspicion_of(sampler, judged, used),
+        suspicion=suspicion,
     )
 
 

@@ -139,7 +139,7 @@ def _recurrence(survey: Survey, labels: Rows, counted: Flags, shares: Floats) ->
 def _borders(
     survey: Survey, labels: Rows, sets: list[Rows], wanted: Flags, with_noise: bool
 ) -> tuple[Floats, Rows]:
-    """Noise counts as a neighbour: a cluster that fades into much of it is part of something larger."""
+    """Noise is a neighbour: a cluster that fades into much of it is part of something larger."""
     belonging = membership(labels + 1, len(sets))
     links = (belonging @ survey.graph.weights @ belonging.T).toarray()
     np.fill_diagonal(links, 0)

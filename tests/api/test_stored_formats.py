@@ -33,4 +33,6 @@ def test_a_stored_run_keeps_its_verdicts_and_reproduces(folder, pynusmv):
     again = smvgen.recheck(folder, engine=pynusmv)
     # The folders here hold no checksums, nor the files that are made for people.
     assert [stage.name for stage in again.stages if stage.same is False] == ["files"]
-    assert ("method of judging clusters has changed" in repr(again)) == (report.get("method") != METHOD)
+    assert ("method of judging clusters has changed" in repr(again)) == (
+        report.get("method") != METHOD
+    )

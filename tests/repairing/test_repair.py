@@ -140,7 +140,9 @@ def test_a_repair_keeps_its_promises(seed, size, cap):
     points = points.round(int(random.integers(0, 3)))
     halves = classes * 2 + (points[:, 0] % 12 < 6)
     labels = random.integers(-1, 6, 12)[halves]
-    labels = np.where(random.random(len(labels)) < 0.05, random.integers(-1, 6, len(labels)), labels)
+    labels = np.where(
+        random.random(len(labels)) < 0.05, random.integers(-1, 6, len(labels)), labels
+    )
     labels[0], points[0] = 0, 0.5
     if len(points) < 2:
         return

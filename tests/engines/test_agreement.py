@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,3 +82,31 @@ def test_on_the_deepest_spec(engine, wrapping):
         smvgen.check(random_trace(1), checks=[], specs=[spec], engine=engine).specs[0].holds
         is False
     )
+
+
+@pytest.fixture(scope="module")
+def periods():
+    """The third group is missing in the second period, and object 1 changes sides in the last."""
+    rng, groups = np.random.default_rng(0), np.arange(45) // 15
+    every = [groups, groups[:30], np.where(np.arange(45) == 1, 1, groups)]
+    frames = [
+        pd.DataFrame({"id": [f"o{i}" for i in range(len(x))], "x": rng.normal(20 * x)})
+        for x in every
+    ]
+    return [
+        smvgen.verify(x, smvgen.read_table(frame, id="id"), checks=["structure"], engine="explicit")
+        for x, frame in zip(every, frames, strict=True)
+    ]
+
+
+_OF_TIMELINES = ["alive[2]", "born", "died", "done", "size(0) < 15", 'moved("o1")', "period > 1"]
+
+
+@settings(max_examples=10)
+@given(specs=st.lists(formulas_over(_OF_TIMELINES), min_size=8, max_size=12))
+def test_on_a_timeline(pynusmv, nusmv, periods, specs):
+    first, *others = (
+        smvgen.track(periods, specs=list(map(str, specs)), engine=engine).specs
+        for engine in ("explicit", pynusmv, nusmv)
+    )
+    assert others == [first, first]

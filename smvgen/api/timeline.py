@@ -61,11 +61,12 @@ class Timeline(Tracked):
         return render_model(self.model)
 
     def passed(self, fail_on: str | None = None) -> bool:
-        """Whether every spec holds. With "never", only your own have to."""
+        """Whether every spec holds. With "never", only your own have to. An edited model fails."""
         if fail_on not in (None, *FAIL_ON):
             raise InputError(f"A timeline has no {fail_on} verdict: fail on any or never.")
-        sound = not (self.edited or self.missing) and all(check.holds for check in self.checks)
-        return all(spec.holds for spec in self.specs) and (sound or fail_on == "never")
+        if self.edited or not all(spec.holds for spec in self.specs):
+            return False
+        return fail_on == "never" or (not self.missing and all(x.holds for x in self.checks))
 
     def moves(self) -> Any:
         """A pandas frame of every object that moved, joined or left."""

@@ -201,6 +201,8 @@ def test_the_manual_round_trip(runs, command, tmp_path):
     assert document["specs"][0]["counterexample"]["clusters"] == [3]
     status, document = explained(timeline.smv.replace("AX !died[2]", "TRUE"))
     assert status == 1 and document["missing"] and document["checks"][0]["holds"] is None
+    model.write_text(timeline.smv + "FAIRNESS done\n")
+    assert not smvgen.check_edited(model, "t", engine="nusmv").passed("never")
 
 
 def test_users_text_stays_text(tmp_path):

@@ -73,6 +73,7 @@ def option(keyword: str, value: object = None) -> str:
         written = f'"{value}"' if isinstance(value, str) else value
         return f"{keyword}={'' if value is None else written}"
     flag = _FLAGS.get(keyword, keyword.replace("_", "-"))
+    dashed = f"-{flag}" if len(flag) == 1 else f"--{flag}"
     if value is None or isinstance(value, bool):
-        return f"--no-{flag}" if value is False else f"--{flag}"
-    return f"--{flag} {value}"
+        return f"--no-{flag}" if value is False else dashed
+    return f"{dashed} {value}"

@@ -149,7 +149,10 @@ def _value_range(table: Any) -> tuple[float, float]:
     lowest, highest = float(table.min()), float(table.max())
     if not (np.isfinite(lowest) and np.isfinite(highest)):
         cell = _first(table, lambda values: ~np.isfinite(values))
-        raise InputError(f"The data has {cell}. Fill in or drop missing and infinite values.")
+        raise InputError(
+            f"The data has {cell}. Fill in or drop missing and infinite values, as "
+            'smvgen.read_table(X, missing="drop") does.'
+        )
     scale = max(-lowest, highest)
     if scale > LARGEST_VALUE:
         cell = _first(table, lambda values: abs(values) > LARGEST_VALUE)

@@ -10,8 +10,9 @@ import numpy as np
 
 from smvgen import progress
 from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates, centre_of, lower_part
-from smvgen.geometry.distances import BLOCK_SIDE, Distances, Tile, blocks, chunks, strips
+from smvgen.geometry.distances import BLOCK_SIDE, Distances, Tile, blocks, strips
 from smvgen.indices.records import Limits, Records
 from smvgen.indices.tracks import Tracks, ranges, run_starts
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from smvgen.arrays import Flags, Floats, Rows
-from smvgen.geometry.distances import Distances, Tile, chunks, rounded_up
+from smvgen.geometry.blocks import chunks
+from smvgen.geometry.distances import Distances, Tile, rounded_up
 from smvgen.indices.envelope import Envelope
 from smvgen.indices.tracks import Tracks
 

@@ -11,8 +11,9 @@ from scipy.spatial.distance import cdist
 
 from smvgen import progress
 from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.coordinates import Coordinates, centre_of
-from smvgen.geometry.distances import Distances, Tile, blocks, chunks, strips
+from smvgen.geometry.distances import Distances, Tile, blocks, strips
 from smvgen.indices.facing import FEWEST_DIMENSIONS, Cells
 from smvgen.indices.records import Limits, Records
 from smvgen.indices.shadows import Shadows

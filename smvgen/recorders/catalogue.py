@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 from smvgen.geometry.metrics import Metric
 from smvgen.geometry.reading import space_of
 from smvgen.geometry.space import Space
@@ -126,14 +126,14 @@ def _entry(name: str) -> Entry:
 def _set_count(
     name: str, estimator: Any, space: Space, k: int | None, settings: Mapping[str, Any]
 ) -> list[str]:
-    entry = _entry(name)
+    entry, flag = _entry(name), option("k")
     if entry.count is None:
         if k is not None:
-            raise InputError(f"{name} finds the number of clusters itself: leave out -k.")
+            raise InputError(f"{name} finds the number of clusters itself: leave out {flag}.")
         return []
     if deciding := [setting for setting in (entry.count, entry.instead) if setting in settings]:
         if k is not None and settings[deciding[0]] != k:
-            raise InputError(f"-k and {deciding[0]} both set the number of clusters: give one.")
+            raise InputError(f"{flag} and {deciding[0]} both set the number of clusters: give one.")
         if entry.count not in settings:
             estimator.set_params(**{entry.count: None})
         return []
@@ -142,6 +142,6 @@ def _set_count(
         k, note = defaults.cluster_count(estimator, space)
         notes.append(note)
     if not 1 <= k <= len(space):
-        raise InputError(f"-k is {k:,}, but must be from 1 to the {len(space):,} objects.")
+        raise InputError(f"k is {k:,}, but must be from 1 to the {len(space):,} objects.")
     estimator.set_params(**{entry.count: k})
     return notes

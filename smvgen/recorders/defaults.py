@@ -13,7 +13,7 @@ from sklearn.neighbors import BallTree, NearestNeighbors, kneighbors_graph
 from smvgen import algorithms
 from smvgen.algorithms.checks import require_count
 from smvgen.arrays import Floats
-from smvgen.errors import InputError, LimitError
+from smvgen.errors import InputError, LimitError, option
 from smvgen.geometry.blocks import dense
 from smvgen.geometry.embedding import embed
 from smvgen.geometry.space import Space
@@ -53,13 +53,14 @@ def cluster_count(estimator: Any, space: Space) -> Choice:
     if isinstance(init, list | tuple | np.ndarray):
         return Choice(len(init), f"k = {len(init)}, the number of centres in init.")
     if space.metric == "precomputed":
-        raise InputError("Pre-clustering needs features, not distances: give -k.")
+        raise InputError(f"Pre-clustering needs features, not distances: give {option('k')}.")
     points = (
         space.points if space.metric == "euclidean" else embed(space, sample_rows(space, SAMPLE))
     )
     k = algorithms.PreClustering(random_state=0).fit(points).n_clusters_
     if k == 1:
-        return Choice(1, "k = 1: pre-clustering found no cluster structure. Give -k to force one.")
+        remedy = f"Give {option('k')} to force one."
+        return Choice(1, f"k = 1: pre-clustering found no cluster structure. {remedy}")
     return Choice(k, f"k = {k} was chosen by pre-clustering.")
 
 

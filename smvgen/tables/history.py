@@ -22,9 +22,9 @@ from smvgen.tables.table import Table
 
 
 def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
-    dropped = [row for row, _ in table.source.dropped]
-    size = len(table) + len(dropped)
-    sheet = _of_size(sheet, size, len(dropped))
+    dropped = len(table.source.dropped)
+    size = len(table) + dropped
+    sheet = _of_size(sheet, size, dropped)
     limits.require_within(len(sheet.columns) - 2, limits.ITERATIONS, "iterations")
     columns = describe_columns(sheet, ".")
     ids = _table_ids(table)
@@ -36,9 +36,7 @@ def build_history(sheet: Sheet, table: Table) -> NDArray[Any]:
         _refuse_shuffled(naming)
     order = None if ids is None else _order_by_id(naming, ids, sheet)
     if order is None:
-        order = np.arange(size)
-        if dropped and table.source.rows is not None:
-            order = np.searchsorted(np.sort(np.r_[table.source.rows, dropped]), table.source.rows)
+        order = table.source.kept_places() if dropped else np.arange(size)
     history = []
     for column in iterations:
         labels = read_labels(column.cells.take(order), table.noise, column.nominal)

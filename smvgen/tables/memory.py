@@ -1,6 +1,6 @@
 """What Python callers pass that needs no reader."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -50,12 +50,23 @@ def in_order_of(data: Any, values: Any, what: str) -> Any:
     """A value for each object of `data`: a pandas Series by its index, and anything else as it is.
 
     A Series that only counts its rows, and so does not fit the index, is taken in its order. A
-    table of one column stands for that column.
+    table of one column stands for that column. Values for rows that were dropped are dropped too.
     """
     if getattr(values, "shape", ())[1:] == (1,):
         values = values.iloc[:, 0] if hasattr(values, "iloc") else np.asarray(values)[:, 0]
-    if not hasattr(values, "iloc") or not (isinstance(data, Table) or hasattr(data, "iloc")):
-        return values
+    if hasattr(values, "iloc") and (isinstance(data, Table) or hasattr(data, "iloc")):
+        values = _by_index(data, values, what)
+    if _dropped(data) and isinstance(values, Sized) and len(values) == len(data) + _dropped(data):
+        everyone = np.asarray(values, None if hasattr(values, "dtype") else object)
+        return everyone[data.source.kept_places()]
+    return values
+
+
+def _dropped(data: Any) -> int:
+    return len(data.source.dropped) if isinstance(data, Table) else 0
+
+
+def _by_index(data: Any, values: Any, what: str) -> Any:
     counts_rows = np.array_equal(values.index, np.arange(len(values)))
     keys, own = data.index, values.index
     if keys is None:
@@ -74,7 +85,7 @@ def in_order_of(data: Any, values: Any, what: str) -> Any:
     places = own.get_indexer(keys) if own.nlevels == getattr(keys, "nlevels", 1) else None
     if places is not None and (places >= 0).all():
         return values.iloc[places]
-    if counts_rows and len(values) == len(data):
+    if counts_rows and len(values) in (len(data), len(data) + _dropped(data)):
         return values
     absent = keys[0 if places is None else int(places.argmin())]
     raise InputError(

@@ -56,6 +56,12 @@ class Source:
             return []
         return self.preparation.originals(np.asarray(matrix))
 
+    def kept_places(self) -> Rows:
+        """Each object's place among the objects and the dropped rows together."""
+        rows: Any = self.rows
+        everyone = np.sort(np.append(rows, [row for row, _ in self.dropped]))
+        return np.asarray(np.searchsorted(everyone, rows))
+
     def row_of(self, position: int) -> int:
         return position if self.rows is None else int(self.rows[position])
 

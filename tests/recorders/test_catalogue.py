@@ -89,7 +89,7 @@ def test_dbscan_refuses_neighbourhoods_that_cannot_fit():
         ("kmeans", 2, {"tolerance": 1}, "max_iter"),
         ("kmeans", 2, {"n_clusters": 3}, "give one"),
         ("kmeans", 241, {}, "240 objects"),
-        ("dbscan", 2, {}, "leave out -k"),
+        ("dbscan", 2, {}, "leave out k="),
         ("dbscan", None, {"min_samples": "many"}, "min_samples"),
         ("gmm", None, {"n_components": "many"}, "n_components"),
         ("som", None, {"n_clusters": 2.5}, "n_clusters"),

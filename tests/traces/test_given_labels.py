@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import KMeans
+from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -85,3 +85,13 @@ def test_a_remedy_says_which_function_takes_it(frame, metric):
 def test_a_path_is_sent_to_the_reader():
     with pytest.raises(InputError, match=r"read_table\(path\)"):
         smvgen.record(KMeans(3), "data.csv")
+
+
+@pytest.mark.parametrize("form", [np.array, list, pd.Series])
+def test_labels_may_cover_rows_that_were_dropped(frame, form):
+    frame.iloc[1, 0], frame.iloc[5, 1] = np.nan, np.inf
+    labels = HDBSCAN(3, copy=True).fit(frame).labels_
+    assert labels[[1, 5]].tolist() == [-3, -2]
+    for data in (frame, frame.to_numpy()):
+        table = smvgen.read_table(data, missing="drop")
+        assert (Trace.from_labels([form(labels)], table).final_labels == labels[labels > -2]).all()

@@ -50,12 +50,11 @@ def spelled_out(formula: Formula) -> Formula:
     if formula.bounds is None or formula.op not in LTL:
         return formula
     (low, high), (step, joint) = formula.bounds, _UNROLLED[formula.op]
-    unrolled = operand = formula.operands[0]
-    for _ in range(high - low):
-        unrolled = apply(joint, operand, apply(step, unrolled))
-    for _ in range(low):
-        unrolled = apply(step, unrolled)
-    return unrolled
+    # As p | X p | X X p. Nested as p | X (p | X p), it takes NuSMV time exponential in the bound.
+    shifted = [formula.operands[0]]
+    for _ in range(high):
+        shifted.append(apply(step, shifted[-1]))
+    return apply(joint, *shifted[low:]) if low < high else shifted[-1]
 
 
 def at_half_speed(formula: Formula) -> Formula:

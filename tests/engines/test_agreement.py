@@ -110,3 +110,15 @@ def test_on_a_timeline(pynusmv, nusmv, periods, specs):
         for engine in ("explicit", pynusmv, nusmv)
     )
     assert others == [first, first]
+
+
+def test_on_the_widest_ltl_bounds(engine):
+    trace = smvgen.Trace.from_labels([[0, 0, 1]] * 31, [[0], [1], [5]])
+    expected = {
+        "F [0,32] conv": True,
+        "F [0,30] conv": False,
+        "G [0,32] !done": False,
+        "G (conv -> O [0,32] changed)": False,
+    }
+    report = smvgen.check(trace, checks=[], specs=list(expected), engine=engine, timeout=60)
+    assert {spec.formula: spec.holds for spec in report.specs} == expected

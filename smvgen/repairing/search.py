@@ -11,14 +11,15 @@ from smvgen.repairing.proposals import Proposals
 from smvgen.structure import opinions
 from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
+from smvgen.structure.trust import LIKELY
 
 LEAST_GAIN = 0.02
-# Two coarse groups nearly always look sound. So joining what the run told apart has a price, in
-# trust, which is paid in full if no pair of objects in a new cluster was together before.
-PRICE_OF_JOINING = 0.7
+"""In worth, if no cluster is kept. A repair of fewer objects need gain only their share of it."""
+# Two coarse groups nearly always look sound. So joining what the run told apart has a price, which
+# is paid in full if no pair of objects in a new cluster was together before.
+PRICE_OF_JOINING = 0.62
 # The numbers of groups that are tried first, as multiples of the run's own.
 LADDER = (1, 0.5, 1.5, 0.25)
-HIGHEST_TRUST = 0.97
 # Any cloud has narrow places by chance, and a search would find them. So borders need gaps.
 MOST_CONTACT = 0.65
 
@@ -45,17 +46,18 @@ class _Best:
         if labels.max() >= (self.most_clusters or np.inf):
             return -np.inf
         price = 0 if is_over_cap(judged, self.most_clusters) else price_of(judged.labels, labels)
-        if HIGHEST_TRUST - price <= self.merit:
+        if worth(1) - price <= self.merit:
             return -np.inf
         proposed = Judgement.of_sample(judged.survey, labels)
         follows_gaps = proposed.measures.contact @ proposed.shares < MOST_CONTACT
-        return proposed.trust - price - (not follows_gaps)
+        return worth(proposed.trust) - price - (not follows_gaps)
 
 
 def better_partition(proposals: Proposals, most_clusters: int | None = None) -> Rows | None:
     """Labels for the sample, or None if no proposal gains enough."""
     judged = proposals.judged
-    best = _Best(proposals, most_clusters, judged.trust + LEAST_GAIN)
+    free_share = 1 - judged.shares[proposals.kept].sum()
+    best = _Best(proposals, most_clusters, worth(judged.trust) + LEAST_GAIN * free_share)
     most = min(most_clusters or np.inf, len(judged.labels) // SMALLEST_GROUP)
     own = opinions.sizeable_count(judged.labels)
     best.weigh(proposals.natural())
@@ -69,6 +71,11 @@ def better_partition(proposals: Proposals, most_clusters: int | None = None) -> 
         merits |= {count: best.weigh(proposals.by_links(count)) for count in counts}
         counts = _around_the_best(merits, own)
     return best.labels
+
+
+def worth(trust: float) -> float:
+    """Once a partition is likely to be right, more trust in it counts half."""
+    return trust - max(trust - LIKELY, 0) / 2
 
 
 def is_over_cap(judged: Judgement, most_clusters: int | None) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from smvgen.errors import SmvgenError
 from smvgen.recorders.inspection import parameters_of
-from smvgen.repairing.search import LEAST_GAIN, price_of
+from smvgen.repairing.search import LEAST_GAIN, price_of, worth
 from smvgen.stability.design import Subsample
 from smvgen.stability.refitting import Refit
 from smvgen.structure.assessment import compacted
@@ -44,12 +44,12 @@ def better_setting(trace: Trace, sampler: Sampler, judged: Judgement, k: int) ->
             return judge(trace.space, labels, trace.sample_weight)
         return Judgement.of_sample(judged.survey, labels)
 
-    best, bar = None, judged.trust
+    best, bar = None, worth(judged.trust)
     try:
         for parameter, name, value in _settings(parameters_of(refit.plan), k):
             found = outcome(**{name: value})
             before = sampler.clusters[found.survey.rows]
-            merit = found.trust - price_of(before, found.labels) - LEAST_GAIN
+            merit = worth(found.trust) - price_of(before, found.labels) - LEAST_GAIN
             if found.is_valid and merit > bar:
                 best, bar = Trial(parameter, value, found.trust, len(sample.rows)), merit
         is_ahead = best and (sampler.is_whole or best.trust > outcome().trust)

@@ -14,6 +14,7 @@ from smvgen.arrays import Flags, Floats, Rows
 from smvgen.geometry.graph import Graph
 
 CLEAN_SPACINGS = 5
+FAR_SPACINGS = 10
 ENOUGH_LINKS = 100
 PRIOR_LINKS = 6
 FINE_PRIOR = 8
@@ -50,6 +51,7 @@ class Contact(NamedTuple):
 
 def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
     """Measured where the two sets of rows touch most closely."""
+    first, second = _without_strays(graph, first), _without_strays(graph, second)
     smaller = min(len(first), len(second))
     most = max(2, min(graph.near.shape[1], smaller // 8), min(graph.linked, smaller // 2))
     inside = np.minimum(_inner_cut(graph, first, most), _inner_cut(graph, second, most))
@@ -74,6 +76,12 @@ def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
     left, right = (np.sort(places) for places in _discriminant(*patches))
     straight = left[-1 - len(left) // 20] <= right[len(right) // 20]
     return Contact(float(neck), _valley(left, right), bool(straight), fine)
+
+
+def _without_strays(graph: Graph, rows: Rows) -> Rows:
+    """One far stray would turn the line along which the valley is sought."""
+    spacing = graph.spacing[rows]
+    return rows[spacing <= FAR_SPACINGS * _median(spacing)]
 
 
 def _valley(left: Floats, right: Floats) -> float:

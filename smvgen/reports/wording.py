@@ -33,10 +33,10 @@ def summary(result: Result) -> str:
     findings = result.structure.findings if result.structure else ()
     lead = [finding.message for finding in findings if finding.kind in UNDERMINING][:1]
     trust = [] if result.trust is None else [f"Trust: {score(result.trust)} of 1."]
-    return " ".join([*lead, _reading(result), *trust])
+    return " ".join([*lead, _reading(result, bool(lead)), *trust])
 
 
-def _reading(result: Result) -> str:
+def _reading(result: Result, undermined: bool) -> str:
     stable = result.stability.verdict if result.stability else None
     return_ = {
         Verdict.VALID: "they come back on other samples",
@@ -55,15 +55,14 @@ def _reading(result: Result) -> str:
         return f"{claim}{f'{link}{return_}' * bool(return_)}."
     if result.structure.verdict is Verdict.INCONCLUSIVE:
         claim = "The data does not show whether these clusters are its natural groups"
-        usable = ", so they are fine as segments" * (stable is Verdict.VALID)
+        usable = ", so they are fine as segments" * (stable is Verdict.VALID and not undermined)
         return f"{claim}{f'; {return_}{usable}' * bool(return_)}."
     if not shown <= {"no_natural_gaps", "should_merge"}:
         return f"The clusters do not fit the data{f', though {some}' * bool(natural)}."
     others = f"{some}, and others" if natural else "The clusters"
     if stable is Verdict.VALID:
-        return (
-            f"{others} are slices of one cloud that come back on other samples: fine as segments."
-        )
+        usable = ": fine as segments" * (not undermined)
+        return f"{others} are slices of one cloud that come back on other samples{usable}."
     if stable is Verdict.INVALID:
         return f"{others} are arbitrary cuts: no gaps part them, and {return_}."
     return f"{others} are slices of one cloud, with no gaps between them."

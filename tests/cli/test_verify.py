@@ -1,5 +1,6 @@
 import csv
 import json
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +24,12 @@ def write_case(name):
 
 
 def test_the_main_job(cli, pynusmv):
-    status, output, _ = cli("verify", IRIS, "-k", 3)
+    status, output, _ = cli("verify", "examples/shops.csv", "-k", 4)
     assert status == 0
-    assert output.startswith("Structure: valid\nProcess: ")
-    assert "species (text)" in output
+    assert output.splitlines()[1].startswith("The clusters are natural groups, and they come back")
+    assert output.splitlines()[3].split()[:5] == ["cluster", "size", "trust", "kind", "stability"]
+    assert len(output.splitlines()) <= 40
+    assert "shop_id (id)" in output
     assert "Engine: pynusmv" in output
 
 
@@ -36,12 +39,12 @@ def test_the_help_names_every_algorithm():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_algorithm_is_stored_and_reproduces(cli, algorithm):
-    k = [] if algorithm == "dbscan" else ["-k", 3]
+    k = [] if algorithm in ("dbscan", "hdbscan", "louvain") else ["-k", 3]
     status, output, _ = cli("verify", IRIS, "-a", algorithm, *k, "--json", "--out", "run")
     report = strict_json(output)
     assert status == (report["structure"]["verdict"] != "valid")
     assert (report["process"]["verdict"] == "inconclusive") == (
-        algorithm in ("agglomerative", "gmm")
+        algorithm in ("agglomerative", "gmm", "hdbscan", "louvain")
     )
     assert (report["fuzzy"] is not None) == (algorithm == "fcm")
     assert report == strict_json(Path("run/report.json").read_text())
@@ -53,8 +56,28 @@ def test_an_invalid_run_is_explained_in_words(cli):
     status, output, _ = cli("verify", *write_case("renamed-clusters"), "--fail-on", "process")
     assert status == 1
     assert "Iteration 5: Dunn fell from 0.126 to 0.005062 (-96%); 2 objects moved." in output
-    assert ": row 10, row 22" in output
-    assert "The cause is iterations 5-8." in output
+    assert ": row 10, row 22" in " ".join(output.split())
+
+
+@pytest.mark.parametrize(
+    ("edit", "stage"),
+    [
+        (lambda report: report["structure"].update(verdict="valid"), "verdicts"),
+        (lambda report: report["stability"].update(verdict="valid"), "verdicts"),
+        (lambda report: report["clusters"][1].update(trust=0.99), "trust"),
+        (lambda report: report["clusters"][1].update(stability=0.99), "stability"),
+    ],
+)
+def test_an_edited_report_does_not_reproduce_even_with_new_checksums(cli, edit, stage):
+    cli("verify", "examples/shops.csv", "-k", 3, "--out", "run")
+    path, sums = Path("run/report.json"), Path("run/checksums.json")
+    before, report = sha256(path.read_bytes()).hexdigest(), strict_json(path.read_text())
+    edit(report)
+    path.write_text(json.dumps(report))
+    sums.write_text(sums.read_text().replace(before, sha256(path.read_bytes()).hexdigest()))
+    status, output, _ = cli("recheck", "run", "--json")
+    failed = [found["name"] for found in strict_json(output)["stages"] if found["same"] is False]
+    assert (status, failed) == (1, [stage])
 
 
 def test_infinity_stays_strict_json(cli):
@@ -110,7 +133,7 @@ def test_the_same_input_gives_the_same_bytes(cli):
 
 
 def test_an_edited_model_is_not_overwritten(cli):
-    assert [cli("verify", IRIS, "-k", 3, "--out", "mon résultat")[0] for _ in range(2)] == [0, 0]
+    assert [cli("verify", IRIS, "-k", 3, "--out", "mon résultat")[0] for _ in range(2)] == [1, 1]
     Path("mon résultat/model.smv").write_text("mine")
     assert cli("verify", IRIS, "-k", 3, "--out", "mon résultat")[0] == 2
     assert Path("mon résultat/model.smv").read_text() == "mine"

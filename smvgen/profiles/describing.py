@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from smvgen.arrays import Rows
+from smvgen.arrays import Floats, Rows
 from smvgen.profiles.rules import Rule, RuleFinder
 from smvgen.profiles.typical import typical_objects
 from smvgen.tables import Original
@@ -99,7 +99,11 @@ def meaningful_columns(trace: Trace, rows: Rows | None = None) -> list[Original]
     if sparse.issparse(features) or are_axes(names, features.shape[1]):
         return []
     columns = source.originals(features if rows is None else features[rows])
-    return [column for column in columns if not np.isnan(column.values).all()]
+    return [column for column in columns if not _is_empty(column.values)]
+
+
+def _is_empty(values: Floats) -> bool:
+    return bool(np.isnan(values[:1]).all() and np.isnan(values).all())  # the first is far quicker
 
 
 def are_axes(names: Sequence[str], width: int) -> bool:
@@ -120,17 +124,17 @@ def _summaries(column: Original, groups: Rows, sizes: Rows) -> list[Summary]:
         overall = counts.sum(axis=0)[commonest] / len(groups)
         spread = np.sqrt(overall * (1 - overall))
     else:
-        known = ~np.isnan(column.values)  # a distance such as nan_euclidean lets gaps through
-        if not known.all():
-            groups, column = groups[known], column._replace(values=column.values[known])
-            divisors = np.maximum(np.bincount(groups, minlength=len(sizes)), 1)
-        overall_mean = column.values.mean(dtype=np.float64)
-        offsets = np.subtract(column.values, overall_mean, dtype=np.float64)
-        # A constant column stays exact.
-        if not np.ptp(offsets):
-            overall_mean, offsets = float(column.values[0]), offsets * 0
-        means = overall_mean + np.bincount(groups, offsets, len(sizes)) / divisors
-        overall, spread = np.full(len(sizes), overall_mean), offsets.std()
+        # Measuring from one of the values keeps a constant column exact.
+        first = float(column.values[0])
+        offsets = np.subtract(column.values, first, dtype=np.float64)
+        sums = np.bincount(groups, offsets, len(sizes))
+        # A distance such as nan_euclidean lets gaps through.
+        if np.isnan(sums).any() and not (known := ~np.isnan(column.values)).all():
+            column, groups = column._replace(values=column.values[known]), groups[known]
+            return _summaries(column, groups, np.bincount(groups, minlength=len(sizes)))
+        means = first + sums / divisors
+        overall = np.full(len(sizes), first + sums.sum() / len(groups))
+        spread = offsets.std()
     differences = (means - overall) / np.where(spread > 0, spread, np.inf)
     numbers = (each.tolist() for each in (means, overall, differences))
     return [Summary(column.name, *fields) for fields in zip(*numbers, most_common, strict=True)]

@@ -198,3 +198,11 @@ def test_the_smallest_inputs(labels):
     found = resample(of_labels(labels, BLOBS[: len(labels)]))
     assert len(found.stability) == len(set(labels) - {-1})
     assert ((found.stability > 0) & (found.stability <= 1)).all()
+
+
+def test_a_neighbour_graph_is_thinned_with_the_data():
+    # In a half-sample, 15 neighbours would reach across groups of 20.
+    points, groups = make_blobs(240, 12, centers=12, random_state=0)
+    trace = smvgen.record(smvgen.Louvain(0.3, random_state=0), points)
+    assert len(set(trace.final_labels)) == len(set(groups))
+    assert resample(trace).stability.mean() > 0.9

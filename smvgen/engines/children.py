@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from smvgen.errors import EngineTimeoutError, EngineUnavailableError
+from smvgen.errors import EngineTimeoutError, EngineUnavailableError, option
 
 _lifelines: set[int] = set()
 
@@ -56,7 +56,7 @@ class Child:
         if expired.is_set():
             self.end()
             raise EngineTimeoutError(
-                f"The engine gave no answer in {seconds:g} s: raise --timeout."
+                f"The engine gave no answer in {seconds:g} s: raise the limit with {option('timeout')}."
             )
 
     def end(self) -> None:

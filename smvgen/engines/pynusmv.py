@@ -18,14 +18,10 @@ from smvgen.engines.faults import REFUSALS, rejection
 from smvgen.engines.pins import PYNUSMV_VERSION
 from smvgen.engines.protocol import Answer, Counterexample, EngineInfo, Question, SpecAnswer
 from smvgen.engines.scrutiny import scrutinised
-from smvgen.errors import EngineCrashError, EngineError, EngineUnavailableError
+from smvgen.errors import EngineCrashError, EngineError, EngineUnavailableError, ModelError, option
 
 _START = "import sys; sys.path.append(sys.argv[1]); from worker.serving import main; main()"
 _START_SECONDS = 60
-_OLD_SYNTAX = (
-    "PyNuSMV is NuSMV 2.5.4. For later syntax, such as min, max, abs or /-- block comments --/, "
-    "name a newer NuSMV or nuXmv with --engine."
-)
 _idle: list["Worker"] = []
 _inherited: list["Worker"] = []
 
@@ -82,7 +78,7 @@ class Worker:
             if "refused" in reply:
                 raise REFUSALS[reply["refused"]]()
             if "rejected" in reply:
-                raise rejection(reply["rejected"] or self._printed(), _OLD_SYNTAX)
+                raise _rejection(reply["rejected"] or self._printed())
         count = reply["reachable_states"]
         specs = tuple(_spec_answer(*spec) for spec in reply["specs"])
         return Answer(self.info, specs, None if count is None else int(count, 16))
@@ -97,13 +93,21 @@ class Worker:
         self.child.end()
         status, printed = self.child.process.returncode, self._printed()
         if status > 0 and "Traceback" not in printed and "line " in printed:
-            raise rejection(printed, _OLD_SYNTAX)  # NuSMV exits on some faults in a model
+            raise _rejection(printed)  # NuSMV exits on some faults in a model
         last_words = " ".join(printed.strip().splitlines()[-1:])
         raise EngineCrashError(f"The PyNuSMV worker {describe_exit(status)}. {last_words}".strip())
 
     def _printed(self) -> str:
         self.log.seek(0)
         return self.log.read().decode(errors="replace")
+
+
+def _rejection(printed: str) -> ModelError:
+    return rejection(
+        printed,
+        "PyNuSMV is NuSMV 2.5.4. For later syntax, such as min, max, abs or block comments, "
+        f"name a newer NuSMV or nuXmv with {option('engine')}.",
+    )
 
 
 def _spec_answer(name: str, formula: str, kind: str, holds: bool | None, path: Any) -> SpecAnswer:

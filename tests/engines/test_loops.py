@@ -1,5 +1,7 @@
 """A printed loop is a real counterexample, and fairness never makes a spec true in silence."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -121,6 +123,8 @@ def test_a_bounded_spec_whose_trace_crashes_nusmv_is_still_decided(symbolic_engi
 @pytest.mark.parametrize(
     "rest", ["DEFINE m := abs(-1); CTLSPEC m = 1", "/-- a\nnote --/ CTLSPEC TRUE"]
 )
-def test_later_syntax_names_the_version(pynusmv, rest):
-    with pytest.raises(ModelError, match=r"NuSMV 2\.5\.4.*--engine"):
+def test_later_syntax_names_the_version(pynusmv, cli, rest):
+    with pytest.raises(ModelError, match=r"NuSMV 2\.5\.4.*engine="):
         pynusmv.ask(Question(STAR + rest))
+    Path("m.smv").write_text(STAR + rest)
+    assert "with --engine" in cli("check", "m.smv")[2]

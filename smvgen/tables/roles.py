@@ -148,6 +148,6 @@ def _require_features(
     for column in features:
         if column.numbers is None and column not in encoded:
             remedy = f"take it out of {option('columns')}"
-            if column.kind is not Kind.EMPTY:
+            if column.kind not in (Kind.EMPTY, Kind.OBJECTS):
                 remedy += f", or encode it with {option('categorical')}"
             raise InputError(f"Column {shown(column.name)} holds no numbers: {remedy}.")

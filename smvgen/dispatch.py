@@ -22,6 +22,8 @@ Common = TypeVar("Common")
 Value = TypeVar("Value")
 
 _LARGEST_BATCH = 10
+# A Dask worker that died is restarted, which can take this long on a busy machine.
+_RESTART_SECONDS = 60
 _WATCHER = "smvgen parent watcher"
 
 
@@ -144,6 +146,8 @@ class _Dask:
         self.client, self.call = backend.client, call
         self.options = backend.submit_kwargs | {"pure": False}
         self.patience = backend.wait_for_workers_timeout  # 0 waits for a cluster that scales up
+        if self.patience and self.client.nthreads():
+            self.patience = max(self.patience, _RESTART_SECONDS)
         # Scattered data would be lost with its worker, whereas the scheduler can run a task again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

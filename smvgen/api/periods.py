@@ -12,7 +12,7 @@ import numpy as np
 from smvgen.api.loading import load
 from smvgen.api.report import Report
 from smvgen.api.stored import MODEL_JSON, REPORT_JSON, load_run
-from smvgen.errors import InputError
+from smvgen.errors import InputError, option
 from smvgen.files import CHECKSUMS, read_text
 from smvgen.tables import Table
 from smvgen.traces import Trace
@@ -50,7 +50,7 @@ def _given_run(run: Any, name: object) -> Given:
         if not (folder / MODEL_JSON).is_file():
             raise InputError(
                 f"{folder} holds no stored run: `smvgen verify --out` writes one. "
-                "For one long table, name its column of periods with --time."
+                f"For one long table, name its column of periods with {option('time')}."
             )
         texts = [read_text(folder / x) for x in (MODEL_JSON, CHECKSUMS) if (folder / x).is_file()]
         return Given(named or folder.resolve().name, _digest(texts), partial(_stored, folder))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Codes, Flags, Floats
-from smvgen.geometry.distances import chunks
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.space import Space
 from smvgen.profiles.clusterwise import from_each_cluster
 from smvgen.profiles.nearest import BLOCK, Landmarks, Recogniser

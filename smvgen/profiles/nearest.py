@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.centres import nearest
-from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
 
 # A block of this many scores stays in the processor's cache.

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smvgen.arrays import NOISE
-from smvgen.geometry.blocks import dense
+from smvgen.geometry.blocks import chunks, dense
 from smvgen.geometry.centres import highest, nearest
-from smvgen.geometry.distances import chunks
 from smvgen.geometry.space import Space
 from smvgen.profiles.nearest import BLOCK, Landmarks
 

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import special
 
 from smvgen.arrays import Codes, Flags, Floats, Rows
-from smvgen.geometry.blocks import dense
-from smvgen.geometry.distances import chunks
+from smvgen.geometry.blocks import chunks, dense
 from smvgen.tracking.likeness import BLOCK_PAIRS
 from smvgen.tracking.pool import Pool
 

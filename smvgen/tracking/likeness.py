@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Codes, Floats, Rows
-from smvgen.geometry.distances import chunks
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.space import Space
 
 NEIGHBOURS = 20

@@ -77,8 +77,15 @@ def test_workers_keep_the_configuration_of_scikit_learn(backend):
     assert (len(found.runs), found.failures) == (4, ())
 
 
+@pytest.fixture
+def client(cluster_client):
+    """The test before may have left its worker restarting."""
+    cluster_client.wait_for_workers(1, timeout=120)
+    return cluster_client
+
+
 @pytest.fixture(scope="module")
-def client():
+def cluster_client():
     import dask
     from distributed import Client, LocalCluster
 

@@ -16,7 +16,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from smvgen import Trace, record
+from smvgen import Louvain, Trace, record
 from smvgen.stability import STABLE, resample
 
 CENTRES = np.array([[0, 0], [12, 0], [0, 12]])
@@ -203,6 +203,6 @@ def test_the_smallest_inputs(labels):
 def test_a_neighbour_graph_is_thinned_with_the_data():
     # In a half-sample, 15 neighbours would reach across groups of 20.
     points, groups = make_blobs(240, 12, centers=12, random_state=0)
-    trace = smvgen.record(smvgen.Louvain(0.3, random_state=0), points)
+    trace = record(Louvain(0.3, random_state=0), points)
     assert len(set(trace.final_labels)) == len(set(groups))
-    assert resample(trace).stability.mean() > 0.9
+    assert resample(trace).stability.mean() > STABLE

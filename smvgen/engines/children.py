@@ -56,7 +56,7 @@ class Child:
         if expired.is_set():
             self.end()
             raise EngineTimeoutError(
-                f"The engine gave no answer in {seconds:g} s: raise the limit with {option('timeout')}."
+                f"The engine gave no answer in {seconds:g} s: give a larger {option('timeout')}."
             )
 
     def end(self) -> None:

@@ -16,7 +16,7 @@ def repair(trust, steps=None):
     """Each step moves one more object, which widens cluster 0."""
     history = [(np.arange(12) > 5 + step).astype(int) for step in range(steps or len(trust))]
     trace = smvgen.Trace.from_labels(history, X)
-    return replace(trace, origin=Origin("repair", {"trust": trust}))
+    return replace(trace, origin=Origin("repair", {"of": "KMeans", "trust": trust}))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,6 @@ PRIOR_LINKS = 6
 FINE_PRIOR = 8
 PATCH = 150
 PATCH_SHARE = 0.2
-SHALLOWEST_VALLEY = 0.85
 # Along the line, the two sides' medians are at 0 and 1.
 BANDWIDTH = 0.1
 STATIONS = np.linspace(-0.25, 1.25, 49)
@@ -34,8 +33,6 @@ class Contact(NamedTuple):
     """The links between the sets, over those cut by halving one of them."""
     valley: float
     """The density between the sets over that of the lower peak, along a line."""
-    straight: bool
-    """Does the valley's line part the sets? If not, it may have missed a curved gap."""
     fine: float
     """Links among the very nearest neighbours, over those that the farther ones predict."""
 
@@ -43,10 +40,6 @@ class Contact(NamedTuple):
     def level(self) -> float:
         """The geometric mean of neck and valley, unless the fine links show a gap alone."""
         return float(np.sqrt(min(self.neck * self.valley, self.fine)))
-
-    def is_gap(self, threshold: float) -> bool:
-        """A neck with no valley at all is what chance leaves in a thin shape."""
-        return self.level < threshold and not (self.straight and self.valley >= SHALLOWEST_VALLEY)
 
 
 def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
@@ -61,7 +54,7 @@ def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
     both = np.concatenate([first, second])
     row, rank = np.nonzero(_crossing(graph, both, np.arange(len(both)) < len(first), None))
     if not len(row):
-        return Contact(0.0, 0.0, True, 0.0)
+        return Contact(0.0, 0.0, 0.0)
     fine = _fine_links(rank, min(graph.near.shape[1], max(smaller // 2, 1)))
     cut = rank < used
     # Chance gaps in a thin shape cut few links too, so a low count alone must not prove much.
@@ -74,8 +67,7 @@ def contact(graph: Graph, first: Rows, second: Rows) -> Contact:
     patch = max(PATCH, int(PATCH_SHARE * smaller))
     patches = (_closest(graph.points[side], place, patch) for side in (first, second))
     left, right = (np.sort(places) for places in _discriminant(*patches))
-    straight = left[-1 - len(left) // 20] <= right[len(right) // 20]
-    return Contact(float(neck), _valley(left, right), bool(straight), fine)
+    return Contact(float(neck), _valley(left, right), fine)
 
 
 def _without_strays(graph: Graph, rows: Rows) -> Rows:

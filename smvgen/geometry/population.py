@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import NOISE, Codes, Flags, Floats, Rows
-from smvgen.geometry.distances import chunks
+from smvgen.geometry.blocks import chunks
 from smvgen.geometry.space import Space
 
 _BLOCK_VALUES = 2**20

@@ -94,7 +94,7 @@ class Survey:
         def apart(first: Rows, second: Rows) -> bool:
             smaller = min(len(first), len(second))
             clear = CLEAR_GAP * (1 - 3 / smaller)
-            return smaller >= smallest and contact(graph, first, second).is_gap(clear)
+            return smaller >= smallest and contact(graph, first, second).level < clear
 
         return smoothed(graph, agglomerate(graph, self.hierarchies[0].leaves, apart).at_strength())
 

@@ -96,13 +96,15 @@ class Judgement:
         """The rules that the partition breaks. With none it is valid, unless its trust is low."""
         doubted, measures = self.trust < scale.UNLIKELY, self.measures
         parted = (measures.cohesion < scale.PARTED) & (self.cluster_trust < scale.UNLIKELY)
+        parts = np.array([kind is Kind.PART for kind in self.kinds], bool)
+        plain_parts = parts & (self.cluster_trust < 1 - scale.TRUSTED)
         broken = {
             TRIVIAL: self.is_trivial,
             NOISY: self.shares.sum() < 1 / 2 or (doubted and self.lost.mean() > MUCH_NOISE),
             NO_GAPS: self._is_real.sum() < 2 or (doubted and self.is_one_cloud),
             SPLIT: (parted | (measures.broken > 0))[~self.unseen].any()
             or (self.trust < scale.LIKELY and Kind.MIXED in self.kinds),
-            MERGE: doubted and Kind.PART in self.kinds,
+            MERGE: (doubted and parts.any()) or (self.trust < scale.LIKELY and plain_parts.any()),
         }
         return frozenset(rule for rule, found in broken.items() if found)
 

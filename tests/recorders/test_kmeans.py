@@ -177,7 +177,7 @@ for seed in range(6):
     X = np.random.default_rng(seed).integers(0, 30, (8000, 2)).astype("f4") / 10
     trace = record(KMeans(9, random_state=seed), X)
     assert not trace.origin.final_only and (trace.final_labels == trace.estimator.labels_).all()
-assert not {"smvgen.algorithms.som", "smvgen.algorithms.valleys"} & set(sys.modules)
+assert not {"smvgen.algorithms.som", "smvgen.algorithms.preclustering"} & set(sys.modules)
 """
     environment = os.environ | {"OMP_NUM_THREADS": "5", "OMP_WAIT_POLICY": "passive"}
     subprocess.run([sys.executable, "-c", code], check=True, env=environment)

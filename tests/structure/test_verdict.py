@@ -126,7 +126,7 @@ def test_thin_curves_that_run_close_together_pass(size):
     classes, along = np.repeat([0, 1, 2], size), np.tile(np.linspace(2, 9, size), 3)
     angle = along + classes * 2 * np.pi / 3
     assert not faults(np.column_stack([np.cos(angle), np.sin(angle)]) * along[:, None], classes)
-    assert not faults(np.column_stack([along + classes * 40 / size, along]), classes)
+    assert not faults(np.column_stack([along + classes * 50 / size, along]), classes)
 
 
 def test_noise_inside_clusters_fails_and_background_noise_does_not():

@@ -12,8 +12,6 @@ from smvgen.arrays import Flags, Floats, Rows
 
 KEPT = 30
 LINKED = 15
-# From here on, an object's distance from the middle is mostly noise, and its direction says more.
-MANY_DIMENSIONS = 9
 # A neighbour that is this many times as far as the one before it lies beyond a gap.
 JUMP = 3
 CHAINED = 3
@@ -66,9 +64,7 @@ class Graph:
     @cached_property
     def weights(self) -> Any:
         """Symmetric and sparse. A short link whose ends share their neighbours weighs most."""
-        ranks = self._ranks_of_links()
-        links = np.take_along_axis(self.near, ranks, axis=1)
-        lengths = np.take_along_axis(self.lengths, ranks, axis=1)
+        links, lengths = self.near[:, : self.linked], self.lengths[:, : self.linked]
         circles = np.column_stack([np.arange(len(self)), links]).astype(np.int32)
         theirs = circles[links]
         common = np.zeros(theirs.shape, dtype=bool)
@@ -79,21 +75,11 @@ class Graph:
         shortness = np.exp(-2 * np.minimum(lengths / local, 20))
         # Capped, so that a pile of equal points does not outweigh everything else.
         crowding = np.minimum(np.median(self.spacing) / self.spacing, 10)[:, None]
-        weights = common.mean(axis=2) ** 2 * shortness * crowding * ~self._beyond_gap(ranks)
+        weights = common.mean(axis=2) ** 2 * shortness * crowding * ~self._beyond_gap()
         weights[self._side_by_side(links)] = 0
         starts = np.arange(len(self) + 1) * self.linked
         directed = sparse.csr_array((weights.ravel(), links.ravel(), starts), (len(self),) * 2)
         return directed + directed.T
-
-    def _ranks_of_links(self) -> Rows:
-        """Which of its neighbours each point is linked to."""
-        if self.points.shape[1] < MANY_DIMENSIONS:
-            return np.broadcast_to(np.arange(self.linked), (len(self), self.linked))
-        directions = self.points / (np.linalg.norm(self.points, axis=1, keepdims=True) + 1e-12)
-        candidates = self.near[:, : 2 * self.linked]
-        cosines = [np.einsum("ij,ij->i", directions, directions[rank]) for rank in candidates.T]
-        alike = np.where(self._beyond_gap(np.arange(len(cosines))), -2, np.column_stack(cosines))
-        return np.argsort(-alike, axis=1, kind="stable")[:, : self.linked]
 
     def _side_by_side(self, links: Rows) -> Flags:
         """Links between curves that the very nearest neighbours never join, over a long way."""
@@ -110,6 +96,6 @@ class Graph:
         between[between.copy()] = counts[pair] > LINKED**2
         return np.asarray(between)
 
-    def _beyond_gap(self, ranks: Rows) -> Flags:
+    def _beyond_gap(self) -> Flags:
         clump = self.clump_sizes[:, None]
-        return np.asarray((clump >= SMALLEST_GROUP - 1) & (ranks >= clump))
+        return np.asarray((clump >= SMALLEST_GROUP - 1) & (np.arange(self.linked) >= clump))

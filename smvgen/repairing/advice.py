@@ -1,4 +1,4 @@
-"""What would be better: a repair of the sample, and a run with the k or eps that it suggests."""
+"""What would be better: the first round of a repair, and a run with the k or eps that it suggests."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from smvgen import progress
 from smvgen.geometry.blas import one_blas_thread
+from smvgen.repairing.extension import extended
 from smvgen.repairing.proposals import Proposals
 from smvgen.repairing.search import better_partition
 from smvgen.structure import TRUSTED
 from smvgen.structure.assessment import compacted
-from smvgen.structure.judgement import Judgement, judge_from
+from smvgen.structure.judgement import Judgement, judge, judge_from
 from smvgen.structure.sampling import Sampler
 from smvgen.traces import Trace
 
@@ -32,7 +33,10 @@ def advise(trace: Trace) -> Advice:
     proposed = better_partition(Proposals(judged, trusted, np.zeros_like(trusted)))
     if proposed is None:
         return Advice(None)
-    repaired = Judgement.of_sample(judged.survey, compacted(proposed)[0])
+    labels = extended(sampler, judged.survey, proposed, np.empty(0, np.intp))
+    repaired = judge(trace.space, compacted(labels)[0], trace.sample_weight)
+    if repaired.trust <= judged.trust:
+        return Advice(None)
     if judged.is_valid or not trace.origin.parameters:
         return Advice(repaired)
     from smvgen.repairing.trials import better_setting  # scikit-learn is slow to import

@@ -95,7 +95,7 @@ class Judgement:
     def faults(self) -> frozenset[Rule]:
         """The rules that the partition breaks. With none it is valid, unless its trust is low."""
         doubted, measures = self.trust < scale.UNLIKELY, self.measures
-        parted = (measures.cohesion < scale.PARTED) & (self.cluster_trust < scale.UNLIKELY)
+        parted = (measures.cohesion < scale.PARTED) & (self.cluster_trust < scale.TRUSTED)
         parts = np.array([kind is Kind.PART for kind in self.kinds], bool)
         plain_parts = parts & (self.cluster_trust < 1 - scale.TRUSTED)
         broken = {

@@ -10,13 +10,13 @@ from smvgen.structure.measures import Measures
 
 WEIGHTS = {
     "recurrence": 2.2,
-    "confirmation": 2.8,
-    "company": 1.8,
-    "contact": -1.9,
-    "cohesion": 1.2,
+    "confirmation": 2.9,
+    "company": 1.5,
+    "contact": -2.0,
+    "cohesion": 1.3,
     "smallness": -3.0,
 }
-BASELINE = -4.4
+BASELINE = -4.3
 LOWEST = 0.01
 
 TRUSTED = 0.8
@@ -27,7 +27,7 @@ UNLIKELY = 0.5
 """Below this a partition with a fault to show is invalid."""
 TOUCHING = 0.5
 """Contact from here on shows no gap."""
-PARTED = 0.1
+PARTED = 0.06
 """Contact below this leaves no doubt of one."""
 
 

@@ -212,4 +212,5 @@ def test_no_parameter_is_named_unless_it_helps():
     run = KMeans(3, random_state=0)
     assert advice(run, points).startswith("A repair finds 2 clusters")
     assert advice(clone(run).fit_predict(points), points).startswith("A repair finds 2 clusters")
+    assert "none gave" in advice(np.arange(50) % 2, np.ones((50, 2)))
     assert "none gave" in advice(run, np.random.default_rng(0).normal(size=(500, 3)))

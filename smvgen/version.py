@@ -1,4 +1,4 @@
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 REPORT_FORMAT = 1
 """Of every JSON document that a command prints."""
 METHOD = 2

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import weakref
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,7 @@ class Worker:
     def __init__(self, python: str, flag: str, version: str, environment: dict[str, str]) -> None:
         self.python, self.info = python, EngineInfo("pynusmv", version)
         self.log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (it lives with the worker)
+        weakref.finalize(self, self.log.close)
         self.child = Child(
             [python, flag, "-c", _START, str(Path(__file__).parent)],
             stdin=subprocess.PIPE,

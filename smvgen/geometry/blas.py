@@ -6,12 +6,15 @@ of the scheduler: far more than the threads save on a quiet one.
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
 
 
 class _Limit:
@@ -43,6 +46,14 @@ class _Limit:
 def blas_threads() -> int:
     """As many threads as the user lets numerical work have."""
     return int(min((library["num_threads"] for library in _libraries().info()), default=1))
+
+
+def side_by_side(work: Callable[[Any], T], parts: Sequence[Any], threads: int) -> list[T]:
+    """For work that lets go of the interpreter. Unlike BLAS's, these threads sleep as they wait."""
+    if min(threads, len(parts)) < 2:
+        return list(map(work, parts))
+    with ThreadPoolExecutor(min(threads, len(parts))) as pool:
+        return list(pool.map(work, parts))
 
 
 @cache

@@ -25,8 +25,8 @@ class Split(NamedTuple):
 
 
 class Coordinates:
-    def __init__(self, points: Floats, power: int) -> None:
-        self.points = points
+    def __init__(self, points: Floats, power: int, threads: int = 1) -> None:
+        self.points, self.threads = points, threads
         self.power = power
         """1 for Manhattan, 2 for Euclidean. A score is the distance to this power."""
         self.dimensions: int = points.shape[1]

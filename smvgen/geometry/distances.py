@@ -4,7 +4,6 @@ Both come as scores, which rise with the distance: its square wherever dot produ
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import Any, NamedTuple, Protocol
 
@@ -13,7 +12,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from smvgen.arrays import Floats, Rows
-from smvgen.geometry.blas import blas_threads
+from smvgen.geometry.blas import blas_threads, side_by_side
 from smvgen.geometry.blocks import chunks as chunks
 from smvgen.geometry.blocks import dense
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
@@ -28,6 +27,8 @@ COMMON_SHARE = 0.04
 SINGLE_PRECISION_SQUARES = (1e-20, 1e30)
 # Smaller tiles take longer to prepare for a matrix product than to compute directly.
 DIRECT_TILE_VALUES = 30_000
+# The multiplications that repay starting a thread.
+THREAD_WORK = 2**25
 
 
 class Tile(NamedTuple):
@@ -63,7 +64,7 @@ def distances_in(space: Space) -> tuple[Distances, Callable[[Floats], Floats]]:
     points, power = straight.points, straight.power
     if sparse.issparse(points) and points.nnz < DENSE_SHARE * points.shape[0] * points.shape[1]:
         return SparseDistances(points, power), straight.distances
-    return DenseDistances(Coordinates(dense(points), power)), straight.distances
+    return DenseDistances(Coordinates(dense(points), power, blas_threads())), straight.distances
 
 
 class DenseDistances:
@@ -96,7 +97,7 @@ class DenseDistances:
         )
         right[:, :-2] *= -2
         error = _product_error(space.dimensions, scale, dtype)
-        return lambda i, j: Tile(left[i] @ right[j].T, error)
+        return lambda i, j: Tile(_product(left[i], right[j], space.threads), error)
 
     def ceiling(self) -> float:
         points = self.coordinates.points
@@ -140,10 +141,7 @@ class SparseDistances:
             np.matmul(left[strip], right.T, out=scores[strip])
             scores[strip] += (left_rare[strip] @ right_rare).toarray()
 
-        # Sparse products have no threads of their own, but they let go of the interpreter.
-        parts = strips(len(a), len(b))
-        with ThreadPoolExecutor(min(self.threads, len(parts))) as pool:
-            list((pool.map if len(parts) > 1 else map)(fill, parts))
+        side_by_side(fill, strips(len(a), len(b)), self.threads)
         error = _product_error(self.widest, scale, dtype)
         return lambda i, j: Tile(scores[i, j], error)
 
@@ -192,6 +190,17 @@ def rounded_up(limits: Any, dtype: Any) -> Any:
         return limits
     with np.errstate(over="ignore"):
         return np.nextafter(np.asarray(limits, dtype), np.inf)
+
+
+def _product(left: Any, right: Any, threads: int) -> Any:
+    scores = np.empty((len(left), len(right)), left.dtype)
+
+    def fill(columns: slice) -> None:
+        np.matmul(left, right[columns].T, out=scores[:, columns])
+
+    count = max(min(threads, len(left) * right.size // THREAD_WORK), 1)
+    side_by_side(fill, chunks(len(right), -(-len(right) // count)), threads)
+    return scores
 
 
 def _ceiling(lengths: Floats) -> float:

@@ -1,6 +1,5 @@
 """Dunn's index and the largest cluster diameter, exactly, for each iteration of a run."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -24,8 +23,6 @@ from smvgen.traces.spelling import encode
 
 # Even a K-Means run from a random start rarely moves objects more often than this on average.
 CHANGES_AN_OBJECT = 4
-# From here on, the matrix products are large enough to share among threads.
-THREADED_FEATURES, THREADED_OBJECTS = 128, 10_000
 
 
 class Curves(NamedTuple):
@@ -43,8 +40,7 @@ def curves(space: Space, history: History) -> Curves:
     tracks = Tracks.of(history)
     if distances.coordinates:
         tracks = _without_copies(tracks, distances, distances.coordinates)
-    wide = space.points.shape[1] >= THREADED_FEATURES and len(space) >= THREADED_OBJECTS
-    with nullcontext() if wide and distances.coordinates else one_blas_thread():
+    with one_blas_thread():
         gap = as_distances(separations(distances, tracks))
         diam = as_distances(diameters(distances, tracks))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

@@ -6,10 +6,12 @@ two cells' centres takes in most of the distance between them.
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from smvgen.arrays import Flags, Floats, Rows
+from smvgen.geometry.blas import side_by_side
 from smvgen.geometry.centres import cluster_means, nearest
 from smvgen.geometry.coordinates import Coordinates
 
@@ -29,7 +31,11 @@ class Cells:
         for _ in range(ROUNDS):
             homes = nearest(sample, centres)
             centres = cluster_means(sample, homes, count)[np.unique(homes)]
-        used, self.homes = np.unique(nearest(space.points, centres)[rows], return_inverse=True)
+        shares = np.array_split(space.points, space.threads)
+        homes = np.concatenate(
+            side_by_side(partial(nearest, centres=centres), shares, space.threads)
+        )
+        used, self.homes = np.unique(homes[rows], return_inverse=True)
         self.centres = centres[used]
         order = np.argsort(self.homes, kind="stable")
         self.places = np.split(order, np.cumsum(np.bincount(self.homes))[:-1])
@@ -41,13 +47,18 @@ class Cells:
 
     def facing(self, reach: float) -> Flags:
         """(rows, cells): whether the object may be within `reach` of a member of the cell."""
-        cells = range(len(self.places))
+        cells, threads = range(len(self.places)), self.space.threads
         # How far each cell extends towards each other one.
-        fronts = np.array([self._heights(cell).max(axis=0) for cell in cells])
+        fronts = np.array(
+            side_by_side(lambda cell: self._heights(cell).max(axis=0), cells, threads)
+        )
         margin = reach + 2 * self.space.slack(self.rows)
         near = np.empty((len(self.rows), len(fronts)), bool)
-        for cell in cells:
+
+        def mark(cell: int) -> None:
             near[self.places[cell]] = -self._heights(cell) - fronts[:, cell] <= margin
+
+        side_by_side(mark, cells, threads)
         return near
 
     def pairs_left(self, near: Flags) -> float:

@@ -24,7 +24,7 @@ DIRECT_COST = 64
 class Shadows:
     def __init__(self, space: Coordinates, axes: Floats) -> None:
         """`axes` is (features, fewer), and orthonormal."""
-        self.distances = DenseDistances(Coordinates(space.points @ axes, 2))
+        self.distances = DenseDistances(Coordinates(space.points @ axes, 2, space.threads))
         self.slack = 2 * axes.shape[1] * space.slack(np.arange(len(space.points)))
 
     @classmethod

@@ -161,6 +161,8 @@ def test_the_search_by_cells_equals_brute_force(run):
     with as_if_large(), pytest.MonkeyPatch.context() as patch:
         patch.setattr(separation._Search, "among", lambda *_: False)
         patch.setattr(separation, "FEWEST_DIMENSIONS", 1)
+        patch.setattr(distances, "blas_threads", lambda: 3)
+        patch.setattr(distances, "THREAD_WORK", 200)
         patch.setattr(separation, "MOST_PAIRS_LEFT", 2)
         assert_exact(*run, "euclidean")
 

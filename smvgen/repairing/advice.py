@@ -1,4 +1,4 @@
-"""What would be better: the first round of a repair, and a run with the k or eps that it suggests."""
+"""What would be better: one round of a repair, and a run with the k or eps that it suggests."""
 
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -3,7 +3,7 @@
 import importlib
 from argparse import ArgumentParser
 
-USUAL = ("overhead", "recording", "commands")
+USUAL = ("overhead", "recording", "repair", "commands")
 FURTHER = ("indices", "algorithms", "engines", "manual", "stability", "comparing", "using", "pages")
 
 if __name__ == "__main__":

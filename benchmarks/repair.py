@@ -4,13 +4,18 @@ The folders are those of benchmarks.accuracy.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
 
+import smvgen
 from benchmarks.generated import generated_tasks
+from benchmarks.harness import Row, cost, seconds
 from benchmarks.protocol import Task, real_tasks, shape_tasks
 from smvgen.api.checking import labelled
 from smvgen.geometry import Space
@@ -29,6 +34,21 @@ def agreements(tasks: Iterable[Task]) -> np.ndarray:
             after = labels if isinstance(mended, Obstacle) else mended.final_labels
             found.append((task.agreement(labels), task.agreement(after)))
     return np.array(found)
+
+
+def measure() -> Iterator[Row]:
+    """A repair, with the check of its result, over the structure check of the same labels."""
+    for objects, features, k in ((2_000, 384, 20), (50_000, 16, 10), (1_000_000, 2, 100)):
+        points = make_blobs(
+            objects, features, centers=k, center_box=(-3 * k, 3 * k), random_state=1
+        )[0]
+        labels = KMeans(
+            k + k // 2, init="random", max_iter=5, n_init=1, random_state=0
+        ).fit_predict(points)
+        check = partial(smvgen.verify, labels, points, checks=["structure"])
+        checking, repairing = seconds(check, 2), seconds(check().repair, 1)
+        work = f"`repair`, {objects:,} x {features}, k = {k + k // 2}"
+        yield cost(work, repairing, checking, "structure check", 5)
 
 
 def main(real: Path, shapes: Path | None = None) -> None:

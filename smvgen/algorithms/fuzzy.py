@@ -14,9 +14,12 @@ from smvgen.algorithms.memberships import MembershipSummary, summarise
 from smvgen.algorithms.stepwise import Stepwise
 from smvgen.arrays import Codes, Floats
 from smvgen.errors import InputError
+from smvgen.geometry.blas import blas_threads, one_blas_thread, side_by_side
 from smvgen.geometry.blocks import cached_blocks
 from smvgen.progress import tell
 
+# With fewer features, a block is done before a thread has started.
+THREADED_FEATURES = 64
 UPDATES = ("bezdek", "tutorial")
 # Below this share of an object's squared length, a distance by dot products has lost its digits.
 CANCELLED = 1e-6
@@ -76,24 +79,32 @@ class FuzzyCMeans(Stepwise):
         checks.require_option("update", self.update, UPDATES)
         X = validate_data(self, X, dtype=np.float64)
         checks.require_objects(len(X), k)
+        threads = blas_threads() if X.shape[1] >= THREADED_FEATURES else 1
+        with one_blas_thread():
+            yield from self._iterations(X, k, threads)
+
+    def _iterations(self, X: Floats, k: int, threads: int) -> Iterator[Codes]:
         mean = X.mean(axis=0)
         lifted = _lifted(X, mean)
         # A row for each cluster makes every sum over clusters run along memory.
         memberships, following = self._start(lifted, mean)
         labels = np.empty(len(X), np.int32)
-        bezdek = self.update == "bezdek"
+        bezdek, blocks = self.update == "bezdek", cached_blocks(len(X), k)
+
+        def update(block: slice) -> tuple[float, Floats]:
+            """The squared change in the block's memberships, and its part of the next centres."""
+            shares = self._shares(_squares(lifted[:, block], centres))
+            difference = memberships[:, block] - shares
+            memberships[:, block] = shares
+            labels[block] = shares.argmax(axis=0)
+            weights = shares**self.m if bezdek else shares
+            return np.einsum("ij,ij->", difference, difference), weights @ lifted[:, block].T
+
         for iteration in range(1, self.max_iter + 1):
             tell(f"Fuzzy c-means: iteration {iteration}")
             centres = following
-            change, sums = 0.0, np.zeros((k, len(lifted)))
-            for block in cached_blocks(len(X), k):
-                shares = self._shares(_squares(lifted[:, block], centres))
-                difference = memberships[:, block] - shares
-                change += np.einsum("ij,ij->", difference, difference)
-                memberships[:, block] = shares
-                labels[block] = shares.argmax(axis=0)
-                sums += (shares**self.m if bezdek else shares) @ lifted[:, block].T
-            following = _means(sums, centres)
+            changes, sums = zip(*side_by_side(update, blocks, threads), strict=True)
+            change, following = sum(changes), _means(np.sum(sums, axis=0), centres)
             moved = change**0.5 if bezdek else np.linalg.norm(following - centres, axis=1).max()
             yield labels
             if moved < self.tol:
@@ -103,7 +114,7 @@ class FuzzyCMeans(Stepwise):
         self.memberships_, self.labels_ = memberships.T, labels
         self.objective_ = sum(
             float((memberships[:, block] ** self.m * _squares(lifted[:, block], centres)).sum())
-            for block in cached_blocks(len(X), k)
+            for block in blocks
         )
 
     def predict_proba(self, X: Any) -> Floats:

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smvgen.algorithms import checks, mosorov
 from smvgen.arrays import NOISE, Codes, Floats, Rows
+from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.centres import TREE_DIMENSIONS, cluster_means, nearest
 from smvgen.geometry.hierarchy import members
 from smvgen.geometry.population import Population
@@ -86,6 +87,7 @@ class PreClustering(ClusterMixin, BaseEstimator):
             return np.zeros(len(X), np.int32)
         return self._clusters[nearest(X, self._marks)]
 
+    @one_blas_thread()
     def _by_gaps(self, space: Space, random: Any) -> tuple[Rows, Codes, str]:
         """The sampled objects that are in a group, the cluster of each, and the reason."""
         together = np.zeros(len(space), np.int32)

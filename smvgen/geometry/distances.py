@@ -13,8 +13,7 @@ from scipy.spatial.distance import cdist
 
 from smvgen.arrays import Floats, Rows
 from smvgen.geometry.blas import blas_threads, side_by_side
-from smvgen.geometry.blocks import chunks as chunks
-from smvgen.geometry.blocks import dense
+from smvgen.geometry.blocks import chunks, dense
 from smvgen.geometry.coordinates import CHUNK_VALUES, Coordinates
 from smvgen.geometry.metrics import Metric
 from smvgen.geometry.space import Space

@@ -14,6 +14,7 @@ from smvgen import algorithms
 from smvgen.algorithms.checks import require_count
 from smvgen.arrays import Floats
 from smvgen.errors import InputError, LimitError, option
+from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.blocks import dense
 from smvgen.geometry.embedding import embed
 from smvgen.geometry.space import Space
@@ -196,6 +197,7 @@ def grid(estimator: Any, space: Space) -> Choice:
     return Choice((rows, columns), f"grid = {rows} x {columns}, a unit for each cluster.")
 
 
+@one_blas_thread()
 def fuzziness(estimator: Any, space: Space) -> Choice | None:
     """Above m = 1 / (1 - 2 s), the mean of the data attracts all centres.
 

@@ -76,3 +76,12 @@ def test_the_summary():
     assert (summary.shared.tolist(), summary.unclaimed.tolist()) == ([1], [3])
     assert summary.ambiguous.tolist() == [3, 1]
     assert not len(summarise(np.ones((3, 1))).ambiguous)
+
+
+def test_threads_change_no_digit(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(3_000, 64))
+    fits = []
+    for threads in (1, 3):
+        monkeypatch.setattr("smvgen.algorithms.fuzzy.blas_threads", lambda count=threads: count)
+        fits.append(FuzzyCMeans(60, m=1.05, max_iter=4, random_state=0).fit(X).memberships_)
+    assert np.array_equal(*fits)

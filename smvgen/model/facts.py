@@ -14,6 +14,7 @@ from scipy import sparse
 from smvgen.arrays import NOISE, PENDING, Codes
 from smvgen.errors import SpecError
 from smvgen.model.atoms import Facts
+from smvgen.profiles.clusterwise import object_counts
 from smvgen.traces import Trace
 from smvgen.traces.history import Name
 
@@ -31,7 +32,10 @@ class RunFacts(Facts):
     def sizes(self, cluster: str) -> ArrayLike | None:
         if (code := self._codes.get(cluster)) is None:
             return None
-        return [np.count_nonzero(codes == code) for codes in self.history.assignments()]
+        members = (codes == code for codes in self.history.assignments())
+        if (counts := object_counts(self.trace)) is None:
+            return list(map(np.count_nonzero, members))
+        return [counts[chosen].sum() for chosen in members]
 
     def clusters(self) -> ArrayLike:
         every = self.history.assignments()

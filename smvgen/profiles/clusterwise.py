@@ -5,8 +5,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from smvgen.arrays import Codes, Floats, Rows
+from smvgen.arrays import NOISE, Codes, Floats, Rows
 from smvgen.geometry.centres import cluster_means
+from smvgen.geometry.population import Population
+from smvgen.traces import Trace
+
+
+def object_counts(trace: Trace) -> Rows | None:
+    """How many objects each row stands for. None if the run has no weights."""
+    if trace.sample_weight is None:
+        return None
+    clusters = np.maximum(trace.history.final, NOISE)
+    population = Population.of(trace.space, clusters, trace.sample_weight, merge=False)
+    counts = np.zeros(len(clusters), np.intp)
+    counts[population.rows] = population.counts
+    return counts
 
 
 def from_each_cluster(codes: Codes, most: Any) -> Rows:

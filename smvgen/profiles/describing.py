@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from smvgen.arrays import Floats, Rows
+from smvgen.profiles.clusterwise import object_counts
 from smvgen.profiles.rules import Rule, RuleFinder
 from smvgen.profiles.typical import typical_objects
 from smvgen.tables import Original
@@ -42,6 +43,7 @@ class Summary(NamedTuple):
 class Profile:
     name: Name
     size: int
+    """A row whose weight is a count stands for that many objects."""
     columns: Mapping[str, Summary]
     """Empty if the data has no meaningful columns."""
     typical: tuple[int, ...]
@@ -61,24 +63,27 @@ def describe(trace: Trace) -> tuple[Profile, ...]:
     codes, names = trace.history.final, trace.history.names
     # Pending objects and noise take the first two places.
     groups = codes.astype(np.intp) + 2
-    sizes = np.bincount(groups, minlength=len(names) + 2)
-    present = np.flatnonzero(sizes[2:]).tolist()
+    present = np.flatnonzero(np.bincount(groups)[2:]).tolist()
     if not present:
         return ()
     columns = meaningful_columns(trace)
-    summaries = [_summaries(column, groups, sizes)[2:] for column in columns]
-    typical = typical_objects(trace.space, codes, len(names), TYPICAL)
+    weights = None if trace.sample_weight is None else np.abs(trace.sample_weight)
+    sizes = np.bincount(groups, object_counts(trace), len(names) + 2)
+    totals = np.bincount(groups, weights, len(sizes))
+    summaries = [_summaries(column, groups, weights, totals)[2:] for column in columns]
+    typical = typical_objects(trace.space, codes, len(names), TYPICAL, weights)
     rules = {}
     if columns:
-        finder = RuleFinder(columns, codes)
-        for code in sorted(present, key=lambda code: -sizes[code + 2])[:CLUSTERS_WITH_RULES]:
+        finder = RuleFinder(columns, codes, weights)
+        weighed = np.flatnonzero(totals[2:]).tolist()
+        for code in sorted(weighed, key=lambda code: -sizes[code + 2])[:CLUSTERS_WITH_RULES]:
             ranked = np.argsort([-abs(each[code].difference) for each in summaries], kind="stable")
             rules[code] = finder.rule_for(code, ranked[:RULE_COLUMNS].tolist())
     return tuple(
         Profile(
             name=names[code],
             size=int(sizes[code + 2]),
-            columns={each[code].column: each[code] for each in summaries},
+            columns={each[code].column: each[code] for each in summaries if totals[code + 2]},
             typical=tuple(typical[code].tolist()),
             typical_ids=tuple(map(trace.source.id_of, typical[code].tolist())),
             rule=rules.get(code),
@@ -112,29 +117,35 @@ def are_axes(names: Sequence[str], width: int) -> bool:
     return (len(names) or width) > NUMBERED_COLUMNS and len(stems) <= 1
 
 
-def _summaries(column: Original, groups: Rows, sizes: Rows) -> list[Summary]:
-    """One for each group."""
-    divisors, most_common = np.maximum(sizes, 1), list[Name | None]([None] * len(sizes))
+def _summaries(
+    column: Original, groups: Rows, weights: Floats | None, sizes: Rows
+) -> list[Summary]:
+    """One for each group. `sizes` are the groups' total weights."""
+    divisors, most_common = np.where(sizes > 0, sizes, 1), list[Name | None]([None] * len(sizes))
+    total = sizes.sum() or 1
     if column.categories:
-        counts = sparse.csr_array((np.ones(len(groups)), (groups, column.values)))
+        each_row = np.ones(len(groups)) if weights is None else weights
+        counts = sparse.csr_array((each_row, (groups, column.values)))
         counts.resize(len(sizes), len(column.categories))
         commonest = counts.argmax(axis=1)
         most_common = [column.categories[place] for place in commonest]
         means = counts[np.arange(len(sizes)), commonest] / divisors
-        overall = counts.sum(axis=0)[commonest] / len(groups)
-        spread = np.sqrt(overall * (1 - overall))
+        overall = counts.sum(axis=0)[commonest] / total
+        spread = np.sqrt(np.maximum(overall * (1 - overall), 0))
     else:
         # Measuring from one of the values keeps a constant column exact.
         first = float(column.values[0])
         offsets = np.subtract(column.values, first, dtype=np.float64)
-        sums = np.bincount(groups, offsets, len(sizes))
+        sums = np.bincount(groups, offsets if weights is None else offsets * weights, len(sizes))
         # A distance such as nan_euclidean lets gaps through.
         if np.isnan(sums).any() and not (known := ~np.isnan(column.values)).all():
             column, groups = column._replace(values=column.values[known]), groups[known]
-            return _summaries(column, groups, np.bincount(groups, minlength=len(sizes)))
+            weights = None if weights is None else weights[known]
+            return _summaries(column, groups, weights, np.bincount(groups, weights, len(sizes)))
         means = first + sums / divisors
-        overall = np.full(len(sizes), first + sums.sum() / len(groups))
-        spread = offsets.std()
+        overall = np.full(len(sizes), first + sums.sum() / total)
+        offsets -= sums.sum() / total
+        spread = np.sqrt(offsets @ (offsets if weights is None else offsets * weights) / total)
     differences = (means - overall) / np.where(spread > 0, spread, np.inf)
     numbers = (each.tolist() for each in (means, overall, differences))
     return [Summary(column.name, *fields) for fields in zip(*numbers, most_common, strict=True)]

@@ -42,14 +42,20 @@ class _Condition(NamedTuple):
 class RuleFinder:
     """Conditions are chosen on a sample. Precision and recall are counted on all objects."""
 
-    def __init__(self, columns: Sequence[Original], codes: Codes) -> None:
-        self.columns, self.codes = columns, codes
+    def __init__(self, columns: Sequence[Original], codes: Codes, weights: Floats | None) -> None:
+        self.columns, self.codes, self.given_weights = columns, codes, weights
         # Noise is sampled like a cluster, because a rule that takes it in is less precise.
         groups = np.maximum(codes, -1) + 1
-        sizes = np.bincount(groups)
-        self.rows = from_each_cluster(groups, np.maximum(sizes * SAMPLE / len(codes), LEAST_SAMPLE))
+        if weights is not None:
+            groups[weights == 0] = -1
+        sizes = np.bincount(groups[groups >= 0])
+        self.rows = from_each_cluster(
+            groups, np.maximum(sizes * SAMPLE / sizes.sum(), LEAST_SAMPLE)
+        )
         sampled = groups[self.rows]
         self.weights: Floats = sizes[sampled] / np.bincount(sampled)[sampled]
+        if weights is not None:
+            self.weights *= weights[self.rows]
         self._sorted: dict[int, tuple[Rows, Floats]] = {}
 
     def rule_for(self, code: int, candidates: Sequence[int]) -> Rule | None:
@@ -115,16 +121,21 @@ class RuleFinder:
 
     def _measured(self, code: int, conditions: Sequence[_Condition]) -> Rule:
         met, members = self._meeting(conditions, slice(None)), self.codes == code
-        hits = int(np.count_nonzero(met & members))
+        hits = self._total(met & members)
         # Conditions on one column stand together, the lower bound first.
         first = {condition.column: at for at, condition in reversed([*enumerate(conditions)])}
         ordered = sorted(conditions, key=lambda x: (first[x.column], x.test != ">"))
         text = " and ".join(map(self._spelled, ordered))
-        precision = hits / max(int(np.count_nonzero(met)), 1)
-        return Rule(text, precision, hits / int(np.count_nonzero(members)))
+        return Rule(text, hits / (self._total(met) or 1), hits / self._total(members))
+
+    def _total(self, chosen: Flags) -> float:
+        weights = self.given_weights
+        return float(np.count_nonzero(chosen) if weights is None else weights[chosen].sum())
 
     def _spelled(self, condition: _Condition) -> str:
-        name, _, categories = self.columns[condition.column]
+        name, values, categories = self.columns[condition.column]
+        if not categories and condition.value == 0 and ((values == 0) | (values == 1)).all():
+            return f"{name} = {int(condition.test == '>')}"
         if not categories:
             return f"{name} {condition.test} {repr(condition.value).removesuffix('.0')}"
         test, place = condition.test, int(condition.value)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from smvgen import Trace, read_table
+from smvgen import Trace, read_table, verify
 from smvgen.profiles import describe
 from smvgen.profiles.clusterwise import from_each_cluster
 from smvgen.reports.profiles import profile_dict, profile_text, told_apart
@@ -109,3 +110,41 @@ def test_gaps_that_a_distance_lets_through_are_left_out():
     means = [summary.mean for summary in first.columns.values()]
     assert means == pytest.approx(np.nanmean(points[groups == 0], axis=0))
     assert first.rule.text.startswith("column 3 <= ") and first.rule.recall == 1
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 1000))
+def test_distinct_rows_with_counts_have_the_profiles_of_the_raw_rows(seed):
+    frame, labels = customers(150, seed)
+    counts = np.random.default_rng(seed).choice([0, 1, 2, 9], len(frame))
+    rows = np.repeat(np.arange(len(frame)), counts)
+
+    def traced(rows):
+        table = read_table(frame.iloc[rows].drop(columns="id"), categorical=["plan"], scale="none")
+        return Trace.from_labels([labels[rows]], table)
+
+    distinct = replace(traced(np.arange(len(frame))), sample_weight=counts.astype(float))
+    for weighted, raw in zip(describe(distinct), describe(traced(rows)), strict=True):
+        assert (weighted.size, weighted.rule) == (raw.size, raw.rule)
+        assert weighted.typical[0] == rows[raw.typical[0]]
+        for name, summary in raw.columns.items():
+            assert weighted.columns[name] == pytest.approx(summary)
+
+
+@pytest.mark.parametrize(("weight", "size"), [(3, 60), (0.5, 20)])
+def test_the_table_and_the_specs_agree_on_weighted_sizes(weight, size):
+    labels = np.repeat([0, 1, 2], 20)
+    points = labels[:, None] * 20 + np.random.default_rng(0).normal(size=(60, 2))
+    weights = np.where(labels == 2, 0, weight)
+    specs = [f"AG size(0) = {size}"]
+    report = verify(labels, points, sample_weight=weights, specs=specs, engine="explicit")
+    assert [cluster.size for cluster in report.clusters] == [size, size, 0]
+    assert report.specs[0].holds
+    assert not report.clusters[2].profile.columns
+    assert json.dumps(report.to_dict(), allow_nan=False) and report.to_html() and repr(report)
+
+
+def test_a_yes_or_no_column_is_tested_for_equality():
+    frame = pd.DataFrame({"active": [False] * 5 + [True] * 5})
+    profiles = describe(Trace.from_labels([frame.active.astype(int)], frame))
+    assert [profile.rule.text for profile in profiles] == ["active = 0", "active = 1"]

@@ -25,7 +25,8 @@ _DIGITS = 5
 
 def view_data(result: Result, entries: Iterable[Entry], roster: Roster) -> dict[str, Any]:
     """Call it last, when the roster has heard of every object that the page names."""
-    details = {entry.code: _details(entry, roster) for entry in entries}
+    rows = np.bincount(result.trace.history.final + 2)[2:].tolist()
+    details = {entry.code: _details(entry, rows[entry.code], roster) for entry in entries}
     scene = scene_of(result, roster.named)
     objects, history = roster.directory(scene.rows), result.trace.history
     seen = {*objects["codes"], *details, *np.unique(list(scene.frames.values())).tolist()}
@@ -48,10 +49,10 @@ def view_data(result: Result, entries: Iterable[Entry], roster: Roster) -> dict[
     }
 
 
-def _details(entry: Entry, roster: Roster) -> Mapping[str, Any]:
+def _details(entry: Entry, rows: int, roster: Roster) -> Mapping[str, Any]:
     return {
         "panel": render_part("report/panel.html.j2", entry=entry, roster=roster),
-        "size": entry.cluster.size,
+        "size": rows,
         "usual": [[shown(line.column, 80), shown(line.here, 80)] for line in entry.lines],
     }
 

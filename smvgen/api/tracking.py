@@ -21,7 +21,8 @@ from smvgen.errors import InputError
 from smvgen.model.model import Role
 from smvgen.model.own_specs import read_spec
 from smvgen.model.rendering import render_model
-from smvgen.model.timeline import indices_of, timeline_model
+from smvgen.model.subscripts import cluster_indices
+from smvgen.model.timeline import timeline_model
 from smvgen.reports.specs import spec_label
 from smvgen.tables import Table, read_periods
 from smvgen.traces import Trace
@@ -132,7 +133,8 @@ def follow(
     if not lineage.periods:
         raise InputError("There are no periods to follow.")
     named = with_names(lineage, names)
-    if inherited and [*indices_of(named).values()] != [*indices_of(lineage).values()]:
+    before, after = (list(cluster_indices(each.names).values()) for each in (lineage, named))
+    if inherited and before != after:
         raise InputError(
             "These names would change the i of alive[i], and so the meaning of the timeline's "
             "stored specs. Name the clusters before you add specs."

@@ -1,12 +1,13 @@
 """A timeline's counterexamples -> periods, clusters and objects."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from smvgen.diagnosis.findings import Path, SpecResult
-from smvgen.model.timeline import indices_of
+from smvgen.diagnosis.matching import parsed
+from smvgen.model.formulas import TRUE, Formula
+from smvgen.model.subscripts import cluster_indices, clusters_named
 from smvgen.traces.history import Name
 from smvgen.tracking import Lineage, Period, members
 
@@ -32,11 +33,12 @@ def in_periods(spec: SpecResult, lineage: Lineage) -> SpecResult:
         return spec
     found = PeriodPath(**vars(path))
     if path.iterations and not path.reaches_end:
-        found = _with_objects(replace(found, period=path.iterations[-1]), spec.formula, lineage)
+        formula = parsed(spec.formula) or TRUE
+        found = _with_objects(replace(found, period=path.iterations[-1]), formula, lineage)
     return replace(spec, counterexample=found)
 
 
-def _with_objects(path: PeriodPath, formula: str, lineage: Lineage) -> PeriodPath:
+def _with_objects(path: PeriodPath, formula: Formula, lineage: Lineage) -> PeriodPath:
     """The objects that the spec names, or else those of its clusters, or else those that moved."""
     number = path.iterations[-1]
     period = lineage.periods[number - 1]
@@ -47,9 +49,9 @@ def _with_objects(path: PeriodPath, formula: str, lineage: Lineage) -> PeriodPat
     else:
         chosen = clusters
     table = lineage.periods[number - 1].members.unpacked()
-    if named := re.findall(r"(?:moved|together)\(([^()]*)\)", formula):
-        rows = members.rows_with(table, re.findall(r'"((?:[^"\\]|\\.)*)"', " ".join(named)))
-    elif not clusters and period.moves and re.search(r"\bmoved\b", formula):
+    if named := formula.arguments_of("moved", "together"):
+        rows = members.rows_with(table, sorted(named))
+    elif not clusters and period.moves and "moved" in _words(formula):
         rows = members.rows_with(table, members.by_change(period.moves.unpacked())["moved"]["id"])
     else:
         places = [lineage.names.index(name) for name in chosen]
@@ -66,15 +68,18 @@ def _with_objects(path: PeriodPath, formula: str, lineage: Lineage) -> PeriodPat
     )
 
 
-def _clusters_meant(formula: str, lineage: Lineage, period: Period) -> list[Name]:
+def _clusters_meant(formula: Formula, lineage: Lineage, period: Period) -> list[Name]:
     """Those that the formula names, and those of the period's events of a kind that it names."""
-    indices = set(map(int, re.findall(r"\[(\d+)\]", formula)))
-    arguments = set(re.findall(r'(?:size|trust|stability)\("?([^()]*?)"?\)', formula))
-    words = set(re.findall(r"\b([a-z]+)\b(?![\[(])", formula))
-    events = [x for x in period.events if x.kind in words or "clusters" in words]
-    involved = {name for event in events for name in (*event.before, *event.after)}
-    return [
-        name
-        for name, index in indices_of(lineage).items()
-        if index in indices or str(name) in arguments or name in involved
-    ]
+    indices = cluster_indices(lineage.names)
+    meant = set(clusters_named(formula, indices, "size", "trust", "stability"))
+    words = _words(formula)
+    for event in period.events:
+        if event.kind in words or "clusters" in words:
+            meant |= {*event.before, *event.after}
+    return [name for name in lineage.names if name in meant]
+
+
+def _words(formula: Formula) -> set[str]:
+    """Its propositions, and its measures that are about no one cluster or object."""
+    measures = (term.name for term in formula.terms() if not term.arguments)
+    return {*(leaf.op for leaf in formula.leaves()), *measures}

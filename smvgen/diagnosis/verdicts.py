@@ -1,6 +1,5 @@
 """Verdicts from a checker's answers and counterexamples, never from the model's own arrays."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -20,10 +19,11 @@ from smvgen.diagnosis.findings import (
 from smvgen.diagnosis.matching import parsed
 from smvgen.diagnosis.objects import blame, named_objects
 from smvgen.model import specs as built_in
-from smvgen.model.building import cluster_indices
 from smvgen.model.facts import rows_with_id
+from smvgen.model.formulas import TRUE
 from smvgen.model.model import Role
 from smvgen.model.resamples import mean_jaccard
+from smvgen.model.subscripts import cluster_indices, clusters_named
 from smvgen.structure import Finding
 from smvgen.traces import Trace
 
@@ -133,22 +133,16 @@ def _with_objects(spec: SpecResult, traces: Sequence[Trace]) -> SpecResult:
     return replace(spec, counterexample=replace(path, objects=objects))
 
 
-def _movers(trace: Trace, iteration: int, formula: str) -> list[int]:
+def _movers(trace: Trace, iteration: int, text: str) -> list[int]:
     """Those that the spec names, else those of the clusters that it names, else all of them."""
     history = trace.history
     moves = next(islice(history.moves(), iteration - 1, None))
-    ids, sized = _arguments(formula, "moved", "together"), _arguments(formula, "size")
-    indices = set(map(int, re.findall(r"rs\[(\d{1,12})\]", formula)))
-    clusters = enumerate(zip(cluster_indices(history), history.names, strict=True))
-    codes = [code for code, (i, name) in clusters if i in indices or str(name) in sized]
+    formula = parsed(text) or TRUE
+    ids = formula.arguments_of("moved", "together")
+    clusters = clusters_named(formula, cluster_indices(history.names), "size")
+    codes = [history.names.index(name) for name in clusters]
     named = np.isin(moves.rows, [row for id in ids for row in rows_with_id(trace, id)])
     involved = np.isin(moves.before, codes) | np.isin(moves.after, codes)
     chosen = next((flags for flags in (named, involved) if flags.any()), slice(None))
     rows: list[int] = moves.rows[chosen].tolist()
     return rows
-
-
-def _arguments(text: str, *measures: str) -> set[str]:
-    formula = parsed(text)
-    terms = formula.terms() if formula else []
-    return {argument for term in terms if term.name in measures for argument in term.arguments}

@@ -13,6 +13,7 @@ from smvgen.model.facts import RunFacts, Scores
 from smvgen.model.model import Encoding, Model, Proposition, Resampling, Run
 from smvgen.model.propositions import Index, Truth, Values, lasting
 from smvgen.model.specs import UNMEASURED, UNSTABLE_LOST, WEAK, run_specs
+from smvgen.model.subscripts import cluster_indices
 from smvgen.stability import Resamples
 from smvgen.structure import RULES, Evidence
 from smvgen.traces import History, Trace
@@ -54,6 +55,7 @@ def build_model(
         run_specs(checks, len(chains), repair=bool(chains[0].run.trust)),
         specs,
         identity=_identity(traces),
+        indices=cluster_indices(traces[0].history.names),
         tolerance=tolerance,
         growing=not all(trace.deal.all() for trace in traces),
         encoding=encoding,
@@ -63,12 +65,6 @@ def build_model(
 
 def fingerprint(traces: Sequence[Trace], labelled: Mapping[str, Proposition], encoding: str) -> str:
     return fingerprint_of(_identity(traces), labelled, encoding)
-
-
-def cluster_indices(history: History) -> list[int]:
-    """Each cluster's i in rs[i]: its own number if it has one, else its position."""
-    numbers = [name for name in history.names if isinstance(name, int) and 0 <= name < 2**31 - 1]
-    return numbers if len(numbers) == len(history.names) else list(range(len(history.names)))
 
 
 def _chain(
@@ -151,7 +147,7 @@ def _of_changes(
         meaning = f"{which} gained or lost an object"
         return Truth(np.array(iterations, np.intp), meaning, at_end=goes_on)
 
-    clusters = zip(cluster_indices(history), history.names, changed_in, strict=True)
+    clusters = zip(cluster_indices(history.names).values(), history.names, changed_in, strict=True)
     return {
         "changed": truth(sorted(set().union(*changed_in)), "some cluster"),
         **{f"rs[{i}]": truth(iterations, f"cluster {name}") for i, name, iterations in clusters},
@@ -159,7 +155,7 @@ def _of_changes(
 
 
 def _resampling(resamples: Resamples, history: History) -> Resampling:
-    index_of = dict(zip(history.names, cluster_indices(history), strict=True))
+    index_of = cluster_indices(history.names)
     indices = tuple(index_of[name] for name in resamples.names)
     return Resampling(resamples.names, indices, tuple(map(tuple, resamples.jaccard.tolist())))
 

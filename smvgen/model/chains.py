@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,7 @@ from smvgen.model.propositions import Truth
 from smvgen.model.resamples import resample_propositions
 from smvgen.model.rewriting import on_each_branch, substituted
 from smvgen.model.specs import SEAL
+from smvgen.model.subscripts import Indices, by_index
 
 TOLERANCE = 1e-9
 _DONE = {"run": "iteration", "timeline": "period"}
@@ -47,6 +48,7 @@ def assemble(
     specs: Sequence[str],
     *,
     identity: Sequence[object],
+    indices: Indices,
     kind: Kind = "run",
     tolerance: float = TOLERANCE,
     growing: bool = False,
@@ -60,8 +62,14 @@ def assemble(
     truths = [{"done": done._replace(at_end=True), **chain.truths} for chain in chains]
     propositions = _propositions(model, truths) | resample_propositions(model)
 
-    own = [_read(text, propositions) for text in specs]
-    atoms = _atom_names(own, propositions)
+    aliases: dict[str, Formula] = {}
+    for text in specs:
+        formula = read_spec(text).formula
+        require_known_terms(formula, propositions)
+        aliases |= by_index(formula, indices, propositions)
+    known = dict.fromkeys([*propositions, *NAMED_ATOMS, *aliases])
+    own = [read_spec(text, known) for text in specs]
+    atoms = _atom_names(own, {*propositions, *aliases})
     sized = [(chain.facts, len(chain.run)) for chain in chains]
     claims: list[dict[str, Truth]] = [{} for _ in chains]
     for leaf, name in atoms.items():
@@ -70,7 +78,8 @@ def assemble(
     propositions |= _propositions(model, claims)
 
     labelled = [{**given, **claimed} for given, claimed in zip(truths, claims, strict=True)]
-    users = list(_user_specs(own, atoms, propositions, labelled))
+    defines = aliases | {leaf.op: Formula(name) for leaf, name in atoms.items()}
+    users = list(_user_specs(own, defines, propositions, labelled))
     # Diagnostics go last, because NuSMV's show_traces saves the last trace unless told otherwise.
     every = sorted([*built_in, *users], key=lambda spec: spec.role is Role.DIAGNOSTIC)
     _require_distinct_names(every)
@@ -115,14 +124,7 @@ def _propositions(model: Model, truths: Sequence[Mapping[str, Truth]]) -> dict[s
     }
 
 
-def _read(text: str, propositions: Mapping[str, Proposition]) -> OwnSpec:
-    require_known_terms(read_spec(text).formula, propositions)
-    return read_spec(text, dict.fromkeys([*propositions, *NAMED_ATOMS]))
-
-
-def _atom_names(
-    own: Sequence[OwnSpec], propositions: Mapping[str, Proposition]
-) -> dict[Formula, str]:
+def _atom_names(own: Sequence[OwnSpec], propositions: Collection[str]) -> dict[Formula, str]:
     """A name for each atom's DEFINE. No name of a user's starts with an underscore."""
     leaves = dict.fromkeys(leaf for spec in own for leaf in spec.formula.leaves())
     atoms = [leaf for leaf in leaves if leaf.op not in propositions]
@@ -138,7 +140,7 @@ def _atom_name(leaf: Formula, number: int) -> str:
 
 def _user_specs(
     own: Sequence[OwnSpec],
-    atoms: Mapping[Formula, str],
+    defines: Mapping[str, Formula],
     propositions: Mapping[str, Proposition],
     truths: Sequence[Mapping[str, Truth]],
 ) -> Iterator[Spec]:
@@ -147,7 +149,6 @@ def _user_specs(
             return None
         return propositions[name].holds_in([0])[0]
 
-    defines = {leaf.op: Formula(name) for leaf, name in atoms.items()}
     for number, (name, written) in enumerate(own, 1):
         formula = substituted(written, defines)
         if any(initially(leaf.op) is None for leaf in formula.leaves()):

@@ -77,6 +77,9 @@ class Formula:
         sides = [side for leaf in self.leaves() if leaf.atom for side in leaf.atom.sides]
         return [side for side in sides if isinstance(side, Term)]
 
+    def arguments_of(self, *measures: str) -> set[str]:
+        return {each for term in self.terms() if term.name in measures for each in term.arguments}
+
     @property
     def logic(self) -> str:
         return "LTL" if any(part.op in LTL for part in self.parts()) else "CTL"

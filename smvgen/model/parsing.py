@@ -36,7 +36,7 @@ _COPIES = {"AF": 2, "EG": 2, "AU": 4}
 _NUMBER = r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _TOKEN = re.compile(
-    r"(?P<name>[A-Za-z_]\w*)(?:\s*\[\s*(?P<index>\d+)\s*\])?"
+    rf"(?P<name>[A-Za-z_]\w*)(?:\s*\[\s*(?P<index>\d+|{_QUOTED})\s*\])?"
     rf"|<->|->|[<>!=]=|\.\.|{_NUMBER}|{_QUOTED}|\S",
     re.ASCII,
 )
@@ -199,7 +199,7 @@ class _Parser:
         if not written:
             return Term(name), name
         self.expect(")", "')'")
-        return Term(name, tuple(map(_unquoted, written))), f"{name}({', '.join(written)})"
+        return Term(name, tuple(map(unquoted, written))), f"{name}({', '.join(written)})"
 
     def refuse_name(self, known: Collection[str]) -> NoReturn:
         by_lower_case = {name.lower(): name for name in (*known, *CTL_UNARY, *CONSTANTS)}
@@ -226,7 +226,7 @@ def _spelling(match: re.Match[str]) -> str:
     return f"{match['name']}[{match['index'].lstrip('0') or 0}]"
 
 
-def _unquoted(token: str) -> str:
+def unquoted(token: str) -> str:
     return re.sub(r"""\\(["'\\])""", r"\1", token[1:-1]) if token[0] in "\"'" else token
 
 

@@ -11,7 +11,7 @@ from smvgen.model.chains import Chain, assemble
 from smvgen.model.model import Model, Role, Run, Spec
 from smvgen.model.propositions import Truth, event, lasting
 from smvgen.model.specs import built_in
-from smvgen.traces.history import Name
+from smvgen.model.subscripts import cluster_indices
 from smvgen.tracking import Kind, Lineage, members
 
 NO_DEATH, NO_FLICKER = "no_trusted_cluster_dies", "no_cluster_comes_and_goes"
@@ -31,17 +31,14 @@ def timeline_model(lineage: Lineage, specs: Sequence[str]) -> Model:
     chain = Chain(run, _truths(lineage), _PeriodFacts(lineage))
     title = f"The clusters of {len(periods):,} period{'s' * (len(periods) > 1)}"
     checks = list(_built_in(lineage))
-    return assemble(title, [chain], checks, specs, identity=identity_of(lineage), kind="timeline")
+    identity, indices = identity_of(lineage), cluster_indices(lineage.names)
+    return assemble(
+        title, [chain], checks, specs, identity=identity, indices=indices, kind="timeline"
+    )
 
 
 def identity_of(lineage: Lineage) -> list[object]:
     return [(period.name, period.key) for period in lineage.periods]
-
-
-def indices_of(lineage: Lineage) -> dict[Name, int]:
-    """Each cluster's i in alive[i]: its own number if all have one, and else its place."""
-    numbered = all(isinstance(name, int) and 0 <= name < 2**31 - 1 for name in lineage.names)
-    return {name: int(name) if numbered else at for at, name in enumerate(lineage.names)}
 
 
 def _truths(lineage: Lineage) -> dict[str, Truth]:
@@ -61,7 +58,7 @@ def _truths(lineage: Lineage) -> dict[str, Truth]:
         str(kind): event(np.asarray(flags[kind].any(axis=0)), f"some cluster {words}")
         for kind, words in _HAPPENED.items()
     }
-    for place, (name, index) in enumerate(indices_of(lineage).items()):
+    for place, (name, index) in enumerate(cluster_indices(lineage.names).items()):
         truths[f"alive[{index}]"] = lasting(flags["alive"][place], f"cluster {name} is there")
         truths[f"trusted[{index}]"] = lasting(flags["trusted"][place], f"cluster {name} is trusted")
         for kind, words in _HAPPENED.items():
@@ -70,7 +67,7 @@ def _truths(lineage: Lineage) -> dict[str, Truth]:
 
 
 def _built_in(lineage: Lineage) -> Iterator[Spec]:
-    for name, i in indices_of(lineage).items():
+    for name, i in cluster_indices(lineage.names).items():
         formula = f"AG (trusted[{i}] -> AX !died[{i}])"
         meaning = f"Cluster {name} does not die while it is trusted."
         yield built_in(f"{NO_DEATH}_{i}", formula, Role.TIMELINE, meaning)

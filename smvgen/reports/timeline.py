@@ -10,7 +10,7 @@ from smvgen.diagnosis.findings import SpecResult
 from smvgen.diagnosis.timeline import PeriodPath
 from smvgen.engines.protocol import EngineInfo
 from smvgen.model.model import Model
-from smvgen.model.timeline import NO_DEATH, NO_FLICKER, indices_of
+from smvgen.model.timeline import NO_DEATH, NO_FLICKER
 from smvgen.reports.moves import changes_in
 from smvgen.reports.phrases import counted, joined, listed, score
 from smvgen.reports.profiles import told_apart
@@ -140,9 +140,6 @@ def notes(found: Tracked) -> list[str]:
     texts = list(_period_notes(found.periods))
     if all(len(period.clusters) == 1 for period in found.periods):
         texts.append("Every period is one cluster. To follow segments, set their number.")
-    places = [f"{i} for {name}" for name, i in indices_of(found.lineage).items() if name != i]
-    if places:
-        texts.append(f"In specs, the i of alive[i] is {listed(places, 12)}.")
     edited = [f"The model was edited: {listed(found.edited, 8)}."] if found.edited else []
     return [*edited, *([missing_note(found.missing)] if found.missing else []), *texts]
 

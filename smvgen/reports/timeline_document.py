@@ -5,7 +5,7 @@ from typing import Any
 
 from smvgen.diagnosis.findings import SpecResult
 from smvgen.diagnosis.timeline import PeriodPath
-from smvgen.model.timeline import indices_of
+from smvgen.model.subscripts import cluster_indices
 from smvgen.reports.moves import changes_in, named_moves
 from smvgen.reports.timeline import (
     Tracked,
@@ -23,7 +23,9 @@ def timeline_dict(found: Tracked) -> dict[str, Any]:
         "format": REPORT_FORMAT,
         "summary": headline(found),
         "engine": asdict(found.engine),
-        "clusters": [{"name": name, "index": index} for name, index in indices_of(lineage).items()],
+        "clusters": [
+            {"name": name, "index": index} for name, index in cluster_indices(lineage.names).items()
+        ],
         "periods": [_period_dict(number, x, lineage) for number, x in enumerate(found.periods, 1)],
         "events": [_event_dict(event) for event in found.events],
         "checks": [

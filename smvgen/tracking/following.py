@@ -14,6 +14,7 @@ from smvgen.tracking.events import events_of
 from smvgen.tracking.members import Packed
 from smvgen.tracking.names import lasting_names
 from smvgen.tracking.periods import Cluster, Lineage, Period
+from smvgen.tracking.snapshot import Snapshot
 from smvgen.tracking.turnover import with_turnover
 
 # A cluster is known again if it left in one of this many latest periods with a loss.
@@ -80,7 +81,18 @@ def _notes(arrival: Arrival, trace: Trace) -> Iterator[str]:
     if arrival.ids is not None and arrival.ids.null_count:
         yield f"Rows with a blank or repeated id are not followed ({arrival.ids.null_count:,})."
     before, after = arrival.past.snapshots.get(arrival.place - 1), arrival.snapshot
+    if before and after and _scaling(before) != _scaling(after):
+        yield (
+            f"It is {_scaling(after)}, and the period before is {_scaling(before)}. "
+            "That alone can split and merge clusters: give every period the same scaling."
+        )
     if before and after and before.features and after.features:
         pool = arrival.pools.get(arrival.place - 1)
         if lone := sorted({*before.features, *after.features} - set(pool.features if pool else ())):
             yield f"Not compared, since only one of two periods has it: {', '.join(lone[:9])}."
+
+
+def _scaling(snapshot: Snapshot) -> str:
+    if snapshot.logarithm:
+        return "on a log scale"
+    return "scaled" if snapshot.divisors.any() else "not scaled"

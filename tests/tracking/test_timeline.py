@@ -214,3 +214,14 @@ def test_users_text_stays_text(tmp_path):
     assert "<script>alert" not in (tmp_path / "report.html").read_text()
     assert all(x.lstrip().startswith("--") for x in timeline.smv.split("\n") if "FAIRNESS" in x)
     assert (tmp_path / "moves.csv").read_text().splitlines()[1].startswith("'=1+1,'=c0,left")
+
+
+def test_a_change_of_scaling_is_pointed_out():
+    tables = [
+        smvgen.read_table(month("abc", 0), labels="segment", scale=scale)
+        for scale in ("log", "none", "none")
+    ]
+    periods = [Trace.from_labels([table.labels], table) for table in tables]
+    notes = [period.notes for period in smvgen.track(periods, engine="explicit").periods]
+    assert [len(each) for each in notes] == [0, 1, 0]
+    assert "not scaled, and the period before is on a log scale" in notes[1][0]

@@ -5,6 +5,7 @@ Here a code is a place among one period's clusters, and a Group holds such place
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class Arrival:
         return self.pools[place]
 
     def groups(self) -> list[Group]:
-        """Each side has its largest cluster first, or of equals the oldest."""
+        """Each side starts with the name's keeper: the largest, or of equals the oldest."""
         if not (self.earlier and self.own_names):
             return []
         sizes = np.array([*(cluster.size for cluster in self.earlier), *self.sizes], np.float64)
@@ -78,10 +79,26 @@ class Arrival:
             if not groups:
                 raise
         ages = [self.past.names.index(cluster.name) for cluster in self.earlier]
-        ranks = list(zip(-sizes, [*ages, *range(len(self.sizes))], strict=True))
+        namesakes = self._namesakes(groups)
+        others = [code not in namesakes for code in range(len(sizes))]
+        ranks = list(zip(others, -sizes, [*ages, *range(len(self.sizes))], strict=True))
         by_size = [[sorted(side, key=ranks.__getitem__) for side in group] for group in groups]
         first = len(self.earlier)
         return [Group(before, [code - first for code in after]) for before, after in by_size]
+
+    def _namesakes(self, groups: list[Group]) -> set[int]:
+        """Those with one word for a name on both sides of their group, if words last here.
+
+        They do if the clusters that just go on keep theirs. A refit's "c1" and "c2" do not.
+        """
+        names = [*(cluster.name for cluster in self.earlier), *self.own_names]
+        going_on = [(*old, *new) for old, new in groups if len(old) == len(new) == 1]
+        worded = [(old, new) for old, new in going_on if isinstance(names[new], str)]
+        if not worded or any(names[old] != names[new] for old, new in worded):
+            return set()
+        pairs = (pair for group in groups for pair in product(*group))
+        same = [(x, y) for x, y in pairs if names[x] == names[y] and isinstance(names[x], str)]
+        return {code for pair in same for code in pair}
 
     def _by_ids(self, sizes: Floats) -> list[Group]:
         if self.overlap is None or not (shared := self.overlap.shared).any():

@@ -39,7 +39,7 @@ def _new_name(own: Name, taken: set[Name]) -> Name:
         return max(*following, 0)
     if isinstance(own, str) and own not in taken:
         return own
-    # Among words, a number is the cluster's place, as it is in alive[i].
+    # A lower number could be another cluster's i in alive[i].
     return max([len(taken), *following])
 
 

@@ -28,7 +28,7 @@ class Event(NamedTuple):
     kind: Kind
     before: list[Name]
     after: list[Name]
-    """Lasting names. In a split or a merge, the largest comes first and keeps its name."""
+    """Lasting names. In a split or a merge, the one that keeps its name comes first."""
     columns: tuple[Shift, ...] = ()
     """What drifted."""
     since: int | None = None

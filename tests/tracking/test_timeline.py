@@ -225,3 +225,24 @@ def test_a_change_of_scaling_is_pointed_out():
     notes = [period.notes for period in smvgen.track(periods, engine="explicit").periods]
     assert [len(each) for each in notes] == [0, 1, 0]
     assert "not scaled, and the period before is on a log scale" in notes[1][0]
+
+
+@pytest.mark.parametrize(
+    ("later", "lasting"),
+    [(["new", "T", "B"], ["new", "T", "B"]), (["B", "T", "other"], ["T", 2, "B"])],
+)
+def test_a_word_that_lasts_stays_with_its_bearer_and_any_other_with_the_largest(later, lasting):
+    frame = month("abc", 0).drop(index=range(60, 80))
+    table, sizes = smvgen.read_table(frame, exclude=["segment"]), [40, 20, 40]
+    periods = [Trace.from_labels([np.repeat(x, sizes)], table) for x in (["T", "T", "B"], later)]
+    timeline = smvgen.track(periods, engine="explicit")
+    assert timeline.labels[1][[0, 40, 60]].tolist() == lasting
+    assert [(x.kind, x.before, x.after[0]) for x in timeline.events] == [("split", ["T"], "T")]
+
+
+def test_a_merge_keeps_the_word_that_its_period_gives_it():
+    table = smvgen.read_table(month("abc", 0).drop(index=range(60, 80)), exclude=["segment"])
+    layouts = (["large", "small", "B"], ["small", "small", "B"])
+    periods = [Trace.from_labels([np.repeat(x, [40, 20, 40])], table) for x in layouts]
+    (merge,) = smvgen.track(periods, engine="explicit").events
+    assert (merge.before, merge.after) == (["small", "large"], ["small"])

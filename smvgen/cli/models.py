@@ -1,9 +1,11 @@
 """`check`, `explain` and `recheck`: the commands that start from a model or a stored run."""
 
+import shlex
 from argparse import Namespace
 
 import smvgen
 from smvgen import progress
+from smvgen.api.stored import MODEL_SMV
 from smvgen.cli.outcome import Outcome, Status, status_of_answer
 from smvgen.engines.choice import choose_engine
 from smvgen.engines.protocol import Question
@@ -13,6 +15,9 @@ from smvgen.reports.answers import answer_dict, answer_text
 
 
 def check(arguments: Namespace) -> Outcome:
+    if arguments.model.is_dir():
+        words = ["smvgen", "check", str(arguments.model / MODEL_SMV), "--run", str(arguments.model)]
+        raise InputError(f"{arguments.model} is a folder. To check its model: {shlex.join(words)}")
     progress.tell("Model checking")
     if arguments.run:
         found = smvgen.check_edited(

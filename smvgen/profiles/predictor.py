@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -48,7 +48,8 @@ class Predictor:
         """The rows as the clusterer would have seen them. `reading` is for `read_new_rows`."""
         steps = self.trace.origin.steps
         if self.trace.source.columns:  # a Pipeline without any may want just such dictionaries
-            rows = _tabulated(rows)
+            taken = (getattr(step, "feature_names_in_", ()) for step in self.fitted.steps[:1])
+            rows = _tabulated(rows, [*self.trace.source.columns, *next(taken, ())])
         if steps and self.fitted.steps:
             from smvgen.profiles.pipelines import through_steps
 
@@ -176,8 +177,11 @@ class Predictor:
         return dense(features).astype(np.float64, copy=False)
 
 
-def _tabulated(rows: Any) -> Any:
+def _tabulated(rows: Any, columns: Sequence[str]) -> Any:
     """A service gets its rows as JSON: a dictionary for each, or one of columns."""
+    is_series = hasattr(rows, "iloc") and rows.ndim == 1
+    if is_series and any(column in rows.index for column in columns):  # one row of a frame
+        rows = rows.to_dict()
     if isinstance(rows, Mapping) and not any(map(np.ndim, rows.values())):
         rows = [rows]
     if isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):

@@ -43,6 +43,12 @@ def test_explain_prints_the_same_process(cli, by_hand):
         assert "Process: " in cli(*command)[1]
 
 
+def test_check_tells_a_folder_from_its_model(cli):
+    Path("my run").mkdir()
+    status, _, error = cli("check", "my run")
+    assert status == 2 and "smvgen check 'my run/model.smv' --run 'my run'" in error
+
+
 def test_recheck_notices_a_changed_report(cli, engine):
     cli("verify", IRIS, "-k", 3, "--out", "run", "--spec", "EF conv")
     name = {"PyNuSMV": "pynusmv", "Executable": "nusmv", "Explicit": "explicit"}[

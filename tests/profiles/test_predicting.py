@@ -149,7 +149,8 @@ def test_rows_may_come_as_json_does(shops, piped):
         report = smvgen.verify(make_pipeline(columns, KMEANS), shops, **QUICK)
     with pytest.raises(InputError, match="do not make a table"):
         report.predict({"spend": [1, 2], "age": [30]})
-    for rows in (shops.to_dict("records"), shops.to_dict("list"), shops.iloc[0].to_dict()):
+    one = shops.iloc[0]
+    for rows in (shops.to_dict("records"), shops.to_dict("list"), one.to_dict(), one):
         found = report.assign(rows).to_frame()
         assert found.cluster.tolist() == report.labels[: len(found)].tolist()
 

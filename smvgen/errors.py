@@ -54,7 +54,7 @@ class NoInitialStateError(ModelError):
 
 
 _on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
-_FLAGS = {"encoding": "text-encoding"}
+_FLAGS = {"encoding": "text-encoding", "aside": "labels"}
 
 
 @contextmanager

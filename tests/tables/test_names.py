@@ -52,3 +52,7 @@ def test_an_encoded_feature_stands_for_its_column(read):
 def test_any_printed_name_finds_its_column(spell, text):
     names = ["other", f"a{text}z"]
     assert find_columns(names, rejoined(names, column_names([spell(names[1])])), "exclude") == [1]
+
+
+def test_columns_kept_aside_are_the_command_lines_labels(refusal):
+    assert "--labels: no column is named 'nope'" in refusal(TABLE, aside=["nope"])

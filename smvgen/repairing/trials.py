@@ -49,7 +49,7 @@ def better_setting(trace: Trace, sampler: Sampler, judged: Judgement, k: int) ->
         for parameter, name, value in _settings(parameters_of(refit.plan), k):
             found = outcome(**{name: value})
             before = sampler.clusters[found.survey.rows]
-            merit = worth(found.trust) - price_of(before, found.labels) - LEAST_GAIN
+            merit = worth(found.trust) - price_of(found.survey, before, found.labels) - LEAST_GAIN
             if found.is_valid and merit > bar:
                 best, bar = Trial(parameter, value, found.trust, len(sample.rows)), merit
         is_ahead = best and (sampler.is_whole or best.trust > outcome().trust)

@@ -127,7 +127,8 @@ def _mixed(name: Name, finding: Finding) -> str:
     facts = finding.evidence
     gap = "A gap" if facts["contact"] else "A clean gap"
     part = f"about {facts['second_part']:,}" if "second_part" in facts else "some"
+    holds = "holds" if finding.proposition or not facts["contact"] else "may hold"
     return (
-        f"Cluster {name} holds more than one group. {gap} parts {part} of its "
+        f"Cluster {name} {holds} more than one group. {gap} parts {part} of its "
         f"{facts['objects']:,} objects from the rest."
     )

@@ -77,7 +77,8 @@ def headline(result: Result) -> str:
     trace = result.trace
     seed = "" if trace.origin.seed is None else f" (seed {trace.origin.seed})"
     where = f" on {trace.source.name}" if trace.source.name else ""
-    sizes = [counted(len(trace.space), "object"), counted(result.n_clusters, "cluster")]
+    rows = "object" if trace.sample_weight is None else "weighted row"
+    sizes = [counted(len(trace.space), rows), counted(result.n_clusters, "cluster")]
     if result.steps:
         return f"Repair of {trace.origin.parameters['of']}{where}: {', '.join(sizes)}"
     sizes += [counted(len(trace), "iteration")] * (not trace.origin.final_only)

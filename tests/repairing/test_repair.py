@@ -99,7 +99,7 @@ def test_a_rare_distant_group_is_split_off():
     assert set(better.labels[:25]) == {2} and (better.labels[25:] == classes[25:]).all()
 
 
-@pytest.mark.parametrize("dimensions", [2, 10])
+@pytest.mark.parametrize("dimensions", [1, 2, 10])
 def test_no_groups_are_invented_in_one_cloud(dimensions):
     points = np.random.default_rng(0).random((1000, dimensions))
     report = smvgen.verify(KMeans(4, random_state=0), points, **QUICK)

@@ -8,7 +8,7 @@ from typing import Any
 from joblib import parallel_config
 
 from smvgen.api import comparing
-from smvgen.cli.outcome import Outcome, Status
+from smvgen.cli.outcome import Outcome, Status, stored_note
 from smvgen.cli.reading import column_names, table_from
 from smvgen.errors import InputError
 from smvgen.files import require_free
@@ -36,7 +36,8 @@ def compare(arguments: Namespace) -> Outcome:
         )
     if arguments.out:
         comparison.save(arguments.out)
-    return Outcome(comparison.__repr__, comparison.to_dict, Status.of(comparison.best.is_usable))
+    status = Status.of(comparison.best.is_usable)
+    return Outcome(comparison.__repr__, comparison.to_dict, status, stored_note(arguments.out))
 
 
 @contextmanager

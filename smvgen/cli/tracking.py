@@ -7,7 +7,7 @@ from typing import Any
 
 from smvgen.api import periods, timeline, tracking
 from smvgen.cli.options.tracking import long_table
-from smvgen.cli.outcome import Outcome, Status
+from smvgen.cli.outcome import Outcome, Status, stored_note
 from smvgen.cli.reading import table_options
 from smvgen.cli.recording import traces_from
 from smvgen.cli.settings import specs_from
@@ -31,7 +31,8 @@ def track(arguments: Namespace) -> Outcome:
     )
     if out:
         found.save(out)
-    return Outcome(found.__repr__, found.to_dict, Status.of(found.passed(arguments.fail_on)))
+    status = Status.of(found.passed(arguments.fail_on))
+    return Outcome(found.__repr__, found.to_dict, status, stored_note(arguments.out))
 
 
 def _periods(arguments: Namespace, paths: tracking.Named) -> Iterator[periods.Given]:

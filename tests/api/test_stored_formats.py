@@ -8,7 +8,8 @@ import pytest
 import smvgen
 from smvgen.version import METHOD
 
-FOLDERS = sorted((Path(__file__).parents[1] / "stored").iterdir())
+STORED = Path(__file__).parents[1] / "stored"
+FOLDERS = sorted(STORED.glob("format-*"))
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -16,7 +17,8 @@ def test_a_stored_run_opens_whole(folder, pynusmv):
     report = json.loads((folder / "report.json").read_text())
     trace = smvgen.Trace.load(folder / "trace.npz")
     assert trace.data_digest == report["data"]["sha256"]
-    assert (trace.source.id_of(0), trace.memberships.shape) == ("S001", (400, 3))
+    assert trace.source.id_of(0) == "S001"
+    assert trace.origin.algorithm == "repair" or trace.memberships.shape == (400, 3)
     assert dict(trace.origin.parameters) == report["run"]["parameters"]
     found = smvgen.check_edited(folder / "model.smv", folder, engine=pynusmv).to_dict()
     for key in ("iterations", "specs", "edited"):
@@ -36,3 +38,28 @@ def test_a_stored_run_keeps_its_verdicts_and_reproduces(folder, pynusmv):
     assert ("method of judging clusters has changed" in repr(again)) == (
         report.get("method") != METHOD
     )
+
+
+@pytest.mark.parametrize("name", ["format-2", "format-2-repair"])
+def test_a_stored_run_keeps_its_clusters_and_places_raw_rows(name):
+    report, loaded = (
+        json.loads((STORED / name / "report.json").read_text()),
+        smvgen.load(STORED / name),
+    )
+    for cluster, stored in zip(loaded.clusters, report["clusters"], strict=True):
+        assert (cluster.name, cluster.trust, cluster.kind) == (
+            stored["name"],
+            stored["trust"],
+            stored["kind"],
+        )
+        assert cluster.stability == pytest.approx(stored["stability"])
+    assert [step.objects.tolist() for step in loaded.steps] == [
+        s["objects"] for s in report["steps"]
+    ]
+    assert (loaded.predict(STORED.parents[1] / "examples/shops.csv") == loaded.labels).all()
+
+
+def test_a_stored_timeline_keeps_its_events():
+    stored = json.loads((STORED / "timeline-1/report.json").read_text())["events"]
+    events = smvgen.track([STORED / "timeline-1"], engine="explicit").to_dict()["events"]
+    assert len(events) == len(stored) == 1 and events[0].items() >= stored[0].items()

@@ -37,10 +37,15 @@ BROKEN_IN = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["compact", "paper"])
-def test_the_iteration(engine, encoding):
-    if encoding == "paper" and engine.location == "built in":
-        pytest.skip("the explicit engine reads no SMV")
+def test_the_iteration(engine):
+    assert broken_in(engine, "compact") == BROKEN_IN
+
+
+def test_the_iteration_in_the_papers_encoding(symbolic_engine):
+    assert broken_in(symbolic_engine, "paper") == BROKEN_IN
+
+
+def broken_in(engine, encoding):
     report = smvgen.check(
         case_trace("steady"),
         checks=[],
@@ -51,7 +56,7 @@ def test_the_iteration(engine, encoding):
     )
     paths = [spec.counterexample for spec in report.specs]
     found = ["the whole run" if path.reaches_end else path.iterations[-1] for path in paths]
-    assert dict(zip(BROKEN_IN, found, strict=True)) == BROKEN_IN
+    return dict(zip(BROKEN_IN, found, strict=True))
 
 
 def test_a_fault_before_iteration_1_says_how_to_leave_it_out():

@@ -10,8 +10,7 @@ import smvgen
 from smvgen import InputError, Trace
 from smvgen.api import tracking
 from smvgen.cli import main
-from smvgen.engines.choice import ENGINES
-from smvgen.errors import EngineUnavailableError, OutputError, SpecError
+from smvgen.errors import OutputError, SpecError
 
 CENTRES = {"a": (0, 0), "b": (14, 0), "c": (0, 14), "d": (15, 15)}
 EXPLICIT = ["--engine", "explicit"]
@@ -181,18 +180,14 @@ def test_stored_runs_on_the_command_line(command):
         assert status == 2 and message in text
 
 
-def test_the_manual_round_trip(runs, command, tmp_path):
-    try:
-        nusmv = ENGINES["nusmv"]().location
-    except EngineUnavailableError:
-        pytest.skip("NuSMV is not installed")
+def test_the_manual_round_trip(runs, command, tmp_path, nusmv):
     timeline = smvgen.track(runs, engine="explicit")
     timeline.save("t")
     model = tmp_path / "t/model.smv"
 
     def explained(text):
         model.write_text(text)
-        printed = subprocess.run([nusmv, model], capture_output=True, check=True).stdout
+        printed = subprocess.run([nusmv.location, model], capture_output=True, check=True).stdout
         (tmp_path / "output.txt").write_bytes(printed)
         return command("explain", "t", "output.txt", "--json")
 

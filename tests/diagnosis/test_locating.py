@@ -1,6 +1,5 @@
 """A false spec points at the iteration that breaks it, whichever path the engine prints."""
 
-
 import smvgen
 from tests.samples import case_trace
 

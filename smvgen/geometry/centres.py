@@ -49,6 +49,8 @@ def highest(scores: Floats) -> Any:
 
 def membership(codes: Any, k: int) -> Any:
     """Sparse (k, objects): 1 where the object is in the cluster. Noise is in none."""
+    if codes.max(initial=-1) >= k:  # SciPy would write past the end of its arrays
+        raise ValueError(f"A code is not below {k}.")
     inside = codes >= 0
     starts = np.append(0, np.cumsum(inside))
     return sparse.csc_array((np.ones(starts[-1]), codes[inside], starts), (k, len(codes)))

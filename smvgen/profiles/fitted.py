@@ -10,8 +10,12 @@ from smvgen.archives import read_archive, write_archive
 from smvgen.errors import InputError
 from smvgen.profiles.regions import Arrays, regions_of
 
-# Beside what skops itself trusts: a type of array, and a list of column types.
-_HARMLESS = ["numpy.dtype", "sklearn.compose._column_transformer.make_column_selector"]
+# Beside what skops itself trusts: a type of array, a list of column types, and one of columns.
+_HARMLESS = [
+    "numpy.dtype",
+    "sklearn.compose._column_transformer.make_column_selector",
+    "sklearn.compose._column_transformer._RemainderColsList",
+]
 
 
 class _Stored(NamedTuple):

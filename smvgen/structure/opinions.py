@@ -38,8 +38,9 @@ def by_centres(survey: Survey, k: int) -> list[Rows]:
             ("ward", number), lambda: linkage(cluster_means(points, leaves, count), "ward")
         )
         labels: Rows = fcluster(tree, k, "maxclust")[leaves] - 1
+        found = labels.max() + 1  # older SciPy can give two groups when asked for one
         for _ in range(LLOYD_STEPS):
-            labels = nearest(points, cluster_means(points, labels, k)).astype(np.intp)
+            labels = nearest(points, cluster_means(points, labels, found)).astype(np.intp)
         return labels
 
     return survey.once(

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -27,3 +28,8 @@ def test_means_leave_out_noise_and_give_an_empty_cluster_zeros(seed, form):
     values, codes = random.random((12, 3)), random.integers(-2, 4, 12).astype(np.int32)
     wanted = [values[codes == c].mean(axis=0) if c in codes else np.zeros(3) for c in range(5)]
     np.testing.assert_allclose(cluster_means(form(values), codes, 5), wanted)
+
+
+def test_a_code_past_the_last_cluster_is_refused():
+    with pytest.raises(ValueError, match="not below 2"):
+        cluster_means(np.ones((3, 1)), np.arange(3), 2)

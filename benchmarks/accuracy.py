@@ -21,9 +21,9 @@ from smvgen.geometry.centres import nearest
 from smvgen.geometry.hierarchy import smoothed
 from smvgen.geometry.survey import SAMPLE
 from smvgen.structure import TRUSTED, assess, judge, trust
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
 from smvgen.structure.opinions import by_links
+from smvgen.traces.clusters import compacted
 
 SAY = {"real": 0.55, "shapes": 0.3, "generated": 0.15}
 SAY_OF_TRAPS = 0.15

@@ -4,8 +4,8 @@ from typing import Any
 
 from smvgen.api.checking import labelled
 from smvgen.structure import judge
-from smvgen.structure.assessment import compacted
 from smvgen.traces import Trace
+from smvgen.traces.clusters import compacted
 
 
 def trust_score(

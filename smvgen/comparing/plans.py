@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 from scipy import sparse
@@ -21,7 +20,7 @@ from smvgen.dispatch import as_failure
 from smvgen.errors import InputError
 from smvgen.quoting import shown
 from smvgen.recorders import build_estimator, takes_k
-from smvgen.recorders.inspection import last_step, parameters_of
+from smvgen.recorders.inspection import count_parameter, last_step, parameters_of
 from smvgen.recorders.seeds import seeds_of
 
 GIVEN = "labels"
@@ -97,11 +96,9 @@ def _built(candidate: Candidate, data: Data, settings: Settings) -> Plan:
 
 def _own(estimator: Any, name: str, ks: Choices) -> Iterator[Plan]:
     known = parameters_of(last_step(estimator))
-    count = "n_clusters" if "n_clusters" in known else "n_components"
-    # A map with a grid of its own has as many clusters as units.
-    has_k = isinstance(known.get(count), Integral) and known.get("grid") is None
-    for k in [k or int(known[count]) for k in ks] if has_k else [None]:
-        copy = _attempt(partial(_changed, estimator, {count: k} if k else {}))
+    count = count_parameter(known)
+    for k in [k or int(known[count]) for k in ks] if count else [None]:
+        copy = _attempt(partial(_changed, estimator, {count: k} if count and k else {}))
         yield Plan(Candidate(name + (f" k={k}" if k else ""), name, k, None, None), copy)
 
 

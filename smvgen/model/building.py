@@ -17,6 +17,7 @@ from smvgen.model.subscripts import cluster_indices
 from smvgen.stability import Resamples
 from smvgen.structure import RULES, Evidence
 from smvgen.traces import History, Trace
+from smvgen.traces.content import REPAIR
 
 # Taken whichever checks are asked for, so that adding a check cannot break a user's proposition.
 _BUILT_IN = ("done", "conclusive", "resampled", WEAK, UNMEASURED, UNSTABLE_LOST)
@@ -89,7 +90,7 @@ def _chain(
 
 def _trust_of_repair(trace: Trace) -> tuple[float, ...]:
     """Empty for any other run."""
-    if trace.origin.algorithm != "repair":
+    if trace.origin.algorithm != REPAIR:
         return ()
     try:
         trust = np.array(trace.origin.parameters["trust"], np.float64).reshape(len(trace))

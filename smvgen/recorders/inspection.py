@@ -52,6 +52,14 @@ def parameters_of(estimator: Any, *, deep: bool = False) -> dict[str, Any]:
     return dict(estimator.get_params(deep=deep)) if hasattr(estimator, "get_params") else {}
 
 
+def count_parameter(parameters: Mapping[str, Any]) -> str | None:
+    """The name of the one that sets the number of clusters, if any does."""
+    name = "n_clusters" if "n_clusters" in parameters else "n_components"
+    # A map with a grid of its own has as many clusters as units.
+    is_set = isinstance(parameters.get(name), Integral) and parameters.get("grid") is None
+    return name if is_set else None
+
+
 def require_clusterer(estimator: Any) -> None:
     if isinstance(estimator, type):
         name = estimator.__name__

@@ -10,10 +10,10 @@ from smvgen.repairing.extension import extended
 from smvgen.repairing.proposals import Proposals
 from smvgen.repairing.search import better_partition
 from smvgen.structure import TRUSTED
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement, judge, judge_from
 from smvgen.structure.sampling import Sampler
 from smvgen.traces import Trace
+from smvgen.traces.clusters import compacted
 
 if TYPE_CHECKING:
     from smvgen.repairing.trials import Trial

@@ -11,10 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from smvgen.arrays import NOISE, Codes, Rows
 from smvgen.traces import Trace
+from smvgen.traces.content import REPAIR
 from smvgen.traces.history import Name
 
-REPAIR = "repair"
-"""The algorithm that a repair's trace names."""
 # Less of a cluster than this, going elsewhere, is a move and no split.
 SIZEABLE_SHARE = 0.25
 

@@ -11,15 +11,16 @@ import numpy as np
 from smvgen import progress
 from smvgen.arrays import NOISE, Codes, Flags, Rows
 from smvgen.geometry.blas import one_blas_thread
-from smvgen.repairing.changes import REPAIR, Action, Flows
+from smvgen.repairing.changes import Action, Flows
 from smvgen.repairing.extension import extended
 from smvgen.repairing.proposals import Proposals
 from smvgen.repairing.search import better_partition, is_over_cap
 from smvgen.structure import TRUSTED
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement, judge_from
 from smvgen.structure.sampling import Sampler
 from smvgen.traces import History, Origin, Trace
+from smvgen.traces.clusters import compacted
+from smvgen.traces.content import REPAIR
 from smvgen.traces.history import Name
 
 MOST_ROUNDS = 3

@@ -10,8 +10,8 @@ from smvgen.geometry.centres import membership
 from smvgen.geometry.graph import SMALLEST_GROUP, Graph
 from smvgen.geometry.hierarchy import agglomerate
 from smvgen.structure import opinions
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
+from smvgen.traces.clusters import compacted
 
 SMOOTHING_ROUNDS = 4
 SPREADING_ROUNDS = 50

@@ -11,9 +11,9 @@ from smvgen.geometry.hierarchy import renumbered
 from smvgen.geometry.survey import FLAT, Survey
 from smvgen.repairing.proposals import Proposals
 from smvgen.structure import opinions
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement
 from smvgen.structure.trust import LIKELY, Kind
+from smvgen.traces.clusters import compacted
 
 LEAST_GAIN = 0.02
 """In worth, if no cluster is kept. A repair of fewer objects need gain only their share of it."""

@@ -1,20 +1,20 @@
 """Other values of the estimator's own k or eps, tried before any is advised."""
 
 from collections.abc import Iterator
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from smvgen.errors import SmvgenError
-from smvgen.recorders.inspection import parameters_of
+from smvgen.recorders.inspection import count_parameter, parameters_of
 from smvgen.repairing.search import LEAST_GAIN, price_of, worth
 from smvgen.stability.design import Subsample
 from smvgen.stability.refitting import Refit
-from smvgen.structure.assessment import compacted
 from smvgen.structure.judgement import Judgement, judge
 from smvgen.structure.sampling import Sampler
 from smvgen.traces import Trace
+from smvgen.traces.clusters import compacted
 
 EPS_FACTORS = (0.5, 0.7, 1.4, 2)
 
@@ -70,9 +70,7 @@ def _sample(trace: Trace, sampler: Sampler, judged: Judgement) -> Subsample:
 
 def _settings(own: dict[str, Any], k: int) -> Iterator[tuple[str, str, float]]:
     """What users call the parameter, what the estimator calls it, and a value."""
-    name = "n_clusters" if "n_clusters" in own else "n_components"
-    # A map with a grid of its own has as many clusters as units.
-    if isinstance(own.get(name), Integral) and own.get("grid") is None:
+    if name := count_parameter(own):
         yield from [("k", name, k)] * (k != own[name])
     elif isinstance(own.get("eps"), Real) and "min_samples" in own:
         yield from (("eps", "eps", float(f"{own['eps'] * f:.2g}")) for f in EPS_FACTORS)

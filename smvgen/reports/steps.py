@@ -15,7 +15,7 @@ _CHANGES_SHOWN = 4
 
 
 def step_text(step: Step) -> str:
-    changes = list(map(change_text, step.changes[:_CHANGES_SHOWN]))
+    changes = list(map(_change_text, step.changes[:_CHANGES_SHOWN]))
     if more := len(step.changes) - len(changes):
         changes.append(f"made {counted(more, 'more such change')}")
     text = "; ".join(changes)
@@ -69,7 +69,7 @@ def advice_notes(advice: Advice, n_objects: int) -> list[str]:
     return [*notes, f"A repair finds {found}: use `smvgen repair`, or `report.repair()`."]
 
 
-def change_text(change: Change) -> str:
+def _change_text(change: Change) -> str:
     before, after = _clusters(change.before), _clusters(change.after)
     objects = counted(change.size, "object")
     match change.action:

@@ -8,13 +8,13 @@ from smvgen.diagnosis.objects import Violation
 from smvgen.geometry.space import Space
 from smvgen.indices import THRESHOLDS
 from smvgen.model.model import Run, as_ranges
-from smvgen.repairing.changes import REPAIR
 from smvgen.reports.phrases import counted, figure, listed, score
 from smvgen.reports.result import Result
 from smvgen.reports.routes import place_name, routes_of
 from smvgen.structure import UNDERMINING, Kind
 from smvgen.tables import Source
 from smvgen.traces import Trace
+from smvgen.traces.content import REPAIR
 
 INDEX_NAMES = {
     "dunn": "Dunn",

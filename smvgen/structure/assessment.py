@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from smvgen import progress
-from smvgen.arrays import NOISE, Codes, Floats, Rows
+from smvgen.arrays import Codes, Floats, Rows
 from smvgen.geometry.blas import one_blas_thread
 from smvgen.geometry.space import Space
 from smvgen.structure import trust
@@ -16,6 +16,7 @@ from smvgen.structure.judgement import Judgement, judge_from
 from smvgen.structure.sampling import Sampler
 from smvgen.structure.suspicion import suspicion_of
 from smvgen.traces import Trace
+from smvgen.traces.clusters import compacted
 from smvgen.traces.history import Name
 
 
@@ -68,13 +69,6 @@ def assess(
         findings=findings,
         suspicion=suspicion,
     )
-
-
-def compacted(codes: Codes | Rows) -> tuple[Rows, Rows]:
-    """Clusters from 0 with none unused and NOISE for the rest, and the code of each cluster."""
-    in_use = np.bincount(codes[codes >= 0]) > 0
-    compact = np.append(np.cumsum(in_use) - 1, NOISE)
-    return compact[np.maximum(codes, NOISE)], np.flatnonzero(in_use)
 
 
 def _described(judged: Judgement, names: Sequence[Name], sizes: Rows) -> tuple[ClusterTrust, ...]:

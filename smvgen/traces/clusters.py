@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from smvgen.arrays import NOISE, Codes
+from smvgen.arrays import NOISE, Codes, Rows
 from smvgen.errors import InputError
 from smvgen.quoting import shown
 from smvgen.traces.history import History, Name
@@ -17,13 +17,17 @@ from smvgen.traces.trace import Trace
 _NAMES_SHOWN = 12
 
 
+def compacted(codes: Codes | Rows) -> tuple[Rows, Rows]:
+    """Clusters from 0 with none unused and NOISE for the rest, and the code of each cluster."""
+    in_use = np.bincount(codes[codes >= 0]) > 0
+    compact = np.append(np.cumsum(in_use) - 1, NOISE)
+    return compact[np.maximum(codes, NOISE)], np.flatnonzero(in_use)
+
+
 def final_clusters(history: History) -> tuple[tuple[Name, ...], Codes]:
     """Those that have members, and each object's place among them. Pending counts as noise."""
-    codes = history.final
-    used = np.flatnonzero(np.bincount(codes[codes >= 0]))
-    places = np.full(len(history.names) + 2, NOISE, np.int32)  # negative codes index from the end
-    places[used] = np.arange(len(used))
-    return tuple(history.names[code] for code in used), places[codes]
+    places, used = compacted(history.final)
+    return tuple(history.names[code] for code in used), places.astype(np.int32)
 
 
 def with_names(trace: Trace, new: Mapping[Any, Any]) -> Trace:

@@ -9,6 +9,9 @@ from smvgen.geometry.space import Space
 from smvgen.tables import Source
 from smvgen.traces.history import History
 
+REPAIR = "repair"
+"""The algorithm that a repair's trace names."""
+
 
 @dataclass(frozen=True)
 class Origin:
